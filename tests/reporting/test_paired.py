@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from sdgnn.reporting import paired
+from sdgnn.reporting import paired, verdicts
 
 
 def gaps(by_ratio):
@@ -14,7 +14,7 @@ def gaps(by_ratio):
 def test_seeds_on_one_split_get_the_plain_t_test():
     values = [0.01, 0.03, 0.02, 0.015, -0.002]
     test, plain = paired.paired_test(gaps({0.05: values}), "public"), stats.ttest_1samp(values, 0)
-    assert test.p == pytest.approx(plain.pvalue)
+    assert [test.p, test.p_here] == pytest.approx([plain.pvalue] * 2)
     assert (test.low, test.high) == pytest.approx(tuple(plain.confidence_interval()))
 
 
@@ -22,6 +22,13 @@ def test_random_splits_get_the_corrected_variance():
     # Mean 0.02 and s = 0.01, so the error is 0.01 * sqrt(1/3 + 20/60).
     test = paired.paired_test(gaps({0.6: [0.01, 0.02, 0.03]}), "random_60_20_20")
     assert test.p == pytest.approx(2 * stats.t.sf(2 / np.sqrt(2 / 3), 2))
+
+
+def test_the_uncorrected_test_is_welchs_over_the_ratios():
+    quiet, noisy = np.array([0.010, 0.012, 0.011]), np.array([0.05, -0.01, 0.08])
+    welch = stats.ttest_ind(quiet, -noisy, equal_var=False)
+    test = paired.paired_test(gaps({0.15: quiet, 0.75: noisy}), "ratios")
+    assert test.p_here == pytest.approx(welch.pvalue)
 
 
 def test_a_trend_over_the_ratios_is_not_noise():
@@ -36,8 +43,9 @@ def test_equal_methods_on_overlapping_splits_are_rarely_told_apart():
     for _ in range(100):
         per_node = (random.random(500) < 0.8).astype(float) - (random.random(500) < 0.8)
         values = [random.permutation(per_node)[:225].mean() for _ in range(30)]
-        ours.append(paired.paired_test(gaps({0.45: values}), "ratios").p)
-        plain.append(stats.ttest_1samp(values, 0).pvalue)
+        test = paired.paired_test(gaps({0.45: values}), "ratios")
+        ours.append(test.p)
+        plain.append(test.p_here)
     assert np.mean(np.less(ours, 0.05)) <= 0.1 < 0.5 < np.mean(np.less(plain, 0.05))
 
 
@@ -51,11 +59,22 @@ def test_equal_methods_on_overlapping_splits_are_rarely_told_apart():
         ({0.6: [0.02, -0.01, 0.01]}, paired.SAME),
         ({0.6: [0.30, 0.31, 0.29]}, paired.BETTER),
         ({0.6: [-0.30, -0.31, -0.29]}, paired.WORSE),
+        ({0.05: [0.02, 0.03, 0.04, 0.03]}, paired.BETTER_HERE),
+        ({0.05: [-0.02, -0.03, -0.04, -0.03]}, paired.WORSE_HERE),
     ],
 )
 def test_outcomes(by_ratio, expected):
     test = paired.paired_test(gaps(by_ratio), "ratios")
-    assert paired.outcome(test.difference, test.p) == expected
+    assert paired.outcome(test.difference, test.p, test.p_here) == expected
+
+
+def test_a_gap_on_this_graph_alone_is_marked():
+    noise = np.array([-0.01, 0, 0.01, 0])
+    sizes = {"B": 0.5, "C": 0.03, "D": 0.001}
+    comparisons = [("G", "ratios", "A", name, gaps({0.05: noise + d})) for name, d in sizes.items()]
+    found = verdicts.judge("Is A best?", "each", comparisons)
+    assert verdicts.summary(found).rows == [["G", "A", "B (+50.0); C† (+3.0)", "D (+0.1)"]]
+    assert verdicts.sentence(found[1]).startswith("A is better than C on this graph (+3.0")
 
 
 def test_holm():

@@ -9,17 +9,22 @@ from scipy.special import stdtr, stdtrit
 
 LEVEL = 0.05
 BETTER, WORSE, SAME, TOO_FEW = "better", "worse", "cannot be told apart", "too few splits"
+BETTER_HERE, WORSE_HERE = "better on this graph", "worse on this graph"
 
 
 @dataclass(frozen=True)
 class Test:
-    """A mean difference over `pairs` splits, its 95% interval and its two-sided p (NaN: none)."""
+    """A mean difference over `pairs` splits, its 95% interval and its two-sided p (NaN: none).
+
+    `p_here` is the p of the uncorrected test, which speaks of this graph's nodes alone.
+    """
 
     difference: float
     pairs: int
     low: float = nan
     high: float = nan
     p: float = nan
+    p_here: float = nan
 
 
 def overlap(protocol: str, ratios: np.ndarray) -> float:
@@ -36,6 +41,9 @@ def paired_test(differences: pd.Series, protocol: str) -> Test:
     s²/J but s²(1/J + n_test/n_train), and more repeats cannot shrink it to nothing.
     `differences` is indexed by (train_ratio, repeat). The ratios are fixed by design, so s² is
     pooled within them, and the mean weighs them equally.
+
+    Given the graph, the splits are independent draws, so the plain test does hold for the mean
+    over all its splits. It has Satterthwaite's degrees of freedom, as ratios differ in noise.
     """
     by_ratio = differences.groupby(level="train_ratio")
     mean, pairs = float(by_ratio.mean().mean()), len(differences)
@@ -45,12 +53,19 @@ def paired_test(differences: pd.Series, protocol: str) -> Test:
     variance = float(((differences - by_ratio.transform("mean")) ** 2).sum()) / freedom
     if variance < 1e-18:
         # Equal scores are a tie. A gap that never varies shows too few splits to gauge the noise.
-        return Test(mean, pairs, 0.0, 0.0, 1.0) if abs(mean) < 1e-12 else Test(mean, pairs)
+        return Test(mean, pairs, 0.0, 0.0, 1.0, 1.0) if abs(mean) < 1e-12 else Test(mean, pairs)
     ratios = differences.index.get_level_values("train_ratio").to_numpy()
     error = sqrt(variance * (1 / pairs + overlap(protocol, ratios)))
     margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
-    p = 2 * float(stdtr(freedom, -abs(mean) / error))
-    return Test(mean, pairs, mean - margin, mean + margin, p)
+    p = _two_sided(mean / error, freedom)
+    shares = by_ratio.var() / by_ratio.size() / by_ratio.ngroups**2
+    freedom_here = shares.sum() ** 2 / (shares**2 / (by_ratio.size() - 1)).sum()
+    p_here = _two_sided(mean / sqrt(shares.sum()), freedom_here)
+    return Test(mean, pairs, mean - margin, mean + margin, p, p_here)
+
+
+def _two_sided(t: float, freedom: float) -> float:
+    return 2 * float(stdtr(freedom, -abs(t)))
 
 
 def holm(p: list[float]) -> list[float]:
@@ -60,7 +75,11 @@ def holm(p: list[float]) -> list[float]:
     return adjusted.reindex(range(len(p))).tolist()
 
 
-def outcome(difference: float, p: float) -> str:
+def outcome(difference: float, p: float, p_here: float) -> str:
     if np.isnan(p):
         return TOO_FEW
-    return SAME if p >= LEVEL else BETTER if difference > 0 else WORSE
+    if p < LEVEL:
+        return BETTER if difference > 0 else WORSE
+    if p_here < LEVEL:
+        return BETTER_HERE if difference > 0 else WORSE_HERE
+    return SAME

@@ -15,7 +15,7 @@ from sdgnn.reporting.grid import Grid, signed
 from sdgnn.reporting.runs import Runs, count, listing
 
 # One paired test: question, pairing, dataset, method, against, difference, low, high, pairs,
-# p (after Holm's correction) and outcome. What could not be computed is None.
+# p and p_here (after Holm's correction) and outcome. What could not be computed is None.
 Verdict = dict[str, Any]
 # A column's name, its protocol, the two sides' titles, and their difference on each shared split.
 Comparison = tuple[str, str, str, str, pd.Series]
@@ -23,13 +23,20 @@ Comparison = tuple[str, str, str, str, pd.Series]
 METHOD = (
     "Each verdict is a two-sided paired t-test at the 5% level on the splits that both methods "
     "share. Random splits of one graph overlap, so the variance has Nadeau and Bengio's "
-    "correction; on a public split only the seed varies, and a verdict holds for that split "
-    "alone. P-values are Holm-corrected over the tests of one question in one table; the 95% "
-    "intervals are not. Differences are in percentage points. “Cannot be told apart” does not "
+    "correction. “On this graph”, or †, marks a gap that only the uncorrected test finds: it "
+    "would recur on new splits of this graph, but may be an accident of its nodes. On a public "
+    "split only the seed varies, and a verdict holds for that split alone. P-values are "
+    "Holm-corrected over the tests of one question in one table; the 95% intervals are not. "
+    "Differences are in percentage points. “Cannot be told apart” does not "
     "mean equal. “Too few splits” means that the noise could not be estimated."
 )
 
-_OUTCOMES = paired.BETTER, paired.WORSE, paired.SAME, paired.TOO_FEW
+_COLUMNS = (
+    (paired.BETTER, paired.BETTER_HERE),
+    (paired.WORSE, paired.WORSE_HERE),
+    (paired.SAME,),
+    (paired.TOO_FEW,),
+)
 _HEADINGS = {
     "method": ("Better than", "Worse than", "Cannot be told apart from", "Too few splits"),
     "against": ("Better", "Worse", "Cannot be told apart", "Too few splits"),
@@ -40,15 +47,17 @@ def judge(question: str, pairing: str, comparisons: list[Comparison]) -> list[Ve
     """Test `comparisons` as one family."""
     tests = [paired.paired_test(gaps, protocol) for _, protocol, _, _, gaps in comparisons]
     verdicts = []
-    for (dataset, _, first, second, _), test, p in zip(
-        comparisons, tests, paired.holm([test.p for test in tests]), strict=True
+    adjusted = paired.holm([t.p for t in tests]), paired.holm([t.p_here for t in tests])
+    for (dataset, _, first, second, _), test, p, p_here in zip(
+        comparisons, tests, *adjusted, strict=True
     ):
-        numbers = {"difference": test.difference, "low": test.low, "high": test.high, "p": p}
+        numbers = {"difference": test.difference, "low": test.low, "high": test.high}
+        numbers |= {"p": p, "p_here": p_here}
         verdicts.append(
             {"question": question, "pairing": pairing, "dataset": dataset}
             | {"method": first, "against": second, "pairs": test.pairs}
             | {name: None if isnan(value) else value for name, value in numbers.items()}
-            | {"outcome": paired.outcome(test.difference, p)}
+            | {"outcome": paired.outcome(test.difference, p, p_here)}
         )
     return verdicts
 
@@ -89,12 +98,18 @@ def _interval(verdict: Verdict) -> str:
     return f"{signed(verdict['low'])} to {signed(verdict['high'])}"
 
 
+def _p_value(p: float | None) -> str:
+    return "" if p is None else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
 def sentence(verdict: Verdict) -> str:
     """One verdict with its evidence."""
     first, second = verdict["method"], verdict["against"]
     claim = {
         paired.BETTER: f"{first} is better than {second}",
         paired.WORSE: f"{first} is worse than {second}",
+        paired.BETTER_HERE: f"{first} is better than {second} on this graph",
+        paired.WORSE_HERE: f"{first} is worse than {second} on this graph",
         paired.SAME: f"{first} and {second} cannot be told apart",
         paired.TOO_FEW: f"Too few splits to test {first} against {second}",
     }[verdict["outcome"]]
@@ -116,6 +131,7 @@ def details(verdicts: list[Verdict]) -> Grid:
         "95% interval",
         "Splits",
         "p",
+        "p†",
     ]
     rows = [
         [
@@ -123,7 +139,8 @@ def details(verdicts: list[Verdict]) -> Grid:
             signed(each["difference"]),
             _interval(each),
             str(each["pairs"]),
-            "" if each["p"] is None else "< 0.001" if each["p"] < 0.001 else f"{each['p']:.3f}",
+            _p_value(each["p"]),
+            _p_value(each["p_here"]),
         ]
         for each in verdicts
     ]
@@ -131,12 +148,18 @@ def details(verdicts: list[Verdict]) -> Grid:
 
 
 def _named(group: list[Verdict], side: str, total: int) -> str:
-    """Each by name with its difference; a long list by its length and range."""
+    """Verdicts of one outcome, each by name; a long list by its length and range."""
+    mark = "†" * (group[0]["outcome"] in (paired.BETTER_HERE, paired.WORSE_HERE))
     gaps = sorted(each["difference"] for each in group if each["difference"] is not None)
     if gaps and ((len(group) == total > 4 and side == "against") or len(group) > max(8, total / 2)):
         who = f"all {total}" if len(group) == total else f"{len(group)} others"
-        return f"{who} ({signed(gaps[0])} to {signed(gaps[-1])})"
-    return "; ".join(f"{each[side]} ({signed(each['difference'])})" for each in group)
+        return f"{who}{mark} ({signed(gaps[0])} to {signed(gaps[-1])})"
+    return "; ".join(f"{each[side]}{mark} ({signed(each['difference'])})" for each in group)
+
+
+def _cell(group: list[Verdict], outcomes: tuple[str, ...], side: str) -> str:
+    parts = ([each for each in group if each["outcome"] == outcome] for outcome in outcomes)
+    return "; ".join(_named(part, side, len(group)) for part in parts if part)
 
 
 def _grouped(verdicts: list[Verdict], side: str) -> dict[tuple[str, str], list[Verdict]]:
@@ -152,13 +175,10 @@ def summary(verdicts: list[Verdict]) -> Grid:
     groups, other = _grouped(verdicts, side), "against" if side == "method" else "method"
     if len(groups) == len(verdicts):
         return details(verdicts)
-    headings = dict(zip(_OUTCOMES, _HEADINGS[side], strict=True))
-    used = [outcome for outcome in _OUTCOMES if any(v["outcome"] == outcome for v in verdicts)]
-    rows = [
-        [*key, *(_named([v for v in group if v["outcome"] == o], other, len(group)) for o in used)]
-        for key, group in groups.items()
-    ]
-    header = ["Dataset", side.capitalize(), *(headings[outcome] for outcome in used)]
+    headings = dict(zip(_COLUMNS, _HEADINGS[side], strict=True))
+    used = [column for column in _COLUMNS if any(v["outcome"] in column for v in verdicts)]
+    rows = [[*key, *(_cell(group, each, other) for each in used)] for key, group in groups.items()]
+    header = ["Dataset", side.capitalize(), *(headings[column] for column in used)]
     return Grid(header, rows, labels=len(header))
 
 
