@@ -1,28 +1,18 @@
 """Estimate an embedding's size before the work, and refuse one that cannot fit."""
 
-from contextlib import suppress
 from math import comb
-from pathlib import Path
 
 import numpy as np
-import psutil
 
 from sdgnn.aggregation.intrinsics import bit_count
 from sdgnn.aggregation.kernels import Kernel
 from sdgnn.aggregation.options import TWO_HOP, Options
 from sdgnn.aggregation.rows import Lists, Sparse, span
 from sdgnn.errors import SdgnnError
+from sdgnn.machine import available_memory
 
 WORDS = 16  # of 64 bits, in a node's sketch
 ADVICE = "Use fewer layers or features, or the workflow, which writes a dense embedding to disk."
-
-
-def available_memory() -> int:
-    """Bytes that can be allocated now, within a container's limit if there is one."""
-    available = int(psutil.virtual_memory().available)
-    with suppress(OSError, ValueError):
-        available = min(available, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return available
 
 
 def in_gib(size: float) -> str:

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-import psutil
 import torch
 from tqdm import tqdm
 
+from sdgnn.machine import available_memory
 from sdgnn.training.runs import Fit
 from sdgnn.training.splits import Split
 
 
 def count_workers(device: torch.device, fits: int, bytes_each: int) -> int:
     """How many fits to run at once: one for each thread, in half of the free memory."""
-    room = psutil.virtual_memory().available // (2 * bytes_each)
+    room = available_memory() // (2 * bytes_each)
     return max(1, min(torch.get_num_threads(), fits, room)) if device.type == "cpu" else 1
 
 
