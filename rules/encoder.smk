@@ -14,7 +14,6 @@ rule fetch_encoder:
         record=ENCODER,
     log:
         "results/logs/fetch_encoder.log",
-    localrule: True
     params:
         model=lambda w: config["encoder"]["model"],
     shell:

@@ -77,4 +77,3 @@ rule predictions:
     """Predict a label for every node of each of your own `datasets`."""
     input:
         prediction_files,
-    localrule: True

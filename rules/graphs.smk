@@ -45,7 +45,6 @@ rule download_benchmark:
         "results/logs/download_benchmark/{dataset}/{file}.log",
     wildcard_constraints:
         dataset=one_of(BENCHMARKS),
-    localrule: True
     params:
         sha256=lambda w: BENCHMARKS[w.dataset].files[w.file].sha256,
     shell:

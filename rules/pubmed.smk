@@ -65,7 +65,6 @@ rule download_pubmed:
         "results/logs/download_pubmed/{source}.log",
     wildcard_constraints:
         source=one_of(PUBMED_SEARCHES),
-    localrule: True
     params:
         search=lambda w: as_json(PUBMED_SEARCHES[w.source]),
     shell:

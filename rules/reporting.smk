@@ -67,12 +67,6 @@ checked(plan.check_names, config, DATASETS)
 checked(CATALOGUE.contents, [*config["targets"], *config["report"]["include"]])
 
 
-# Their contents depend on the command's targets, which a job on a cluster would not see.
-localrules:
-    report_page,
-    results_page,
-
-
 rule table:
     """One table as Parquet (a row per cell), LaTeX and xlsx."""
     input:

@@ -9,17 +9,23 @@ from sdgnn.pipeline.resources import estimate
 LONGEST_RUNTIME = workflow.global_resources.get("longest_runtime").value
 
 
-# Seconds long: not worth a place in a cluster's queue.
+# Downloads need the network, and the two pages the command's targets: a cluster's job sees
+# neither. The rest take seconds, and are not worth a place in its queue.
 localrules:
     benchmark_graph,
     built_in_graph,
     choose_baseline_depth,
     choose_graphsap_depth,
+    download_benchmark,
+    download_pubmed,
     export_diversity,
     export_predictions,
     export_splits,
+    fetch_encoder,
     figure,
     majority,
+    report_page,
+    results_page,
     split_journal,
     synthetic_pubmed,
     table,
