@@ -1,6 +1,7 @@
 """Run a workflow script: its `main`'s parameters are its flags, and it logs to `--log`."""
 
 import argparse
+import gc
 import inspect
 import json
 import logging
@@ -58,6 +59,7 @@ def run(main: Callable[..., None]) -> None:
     used = resource.getrusage(resource.RUSAGE_SELF)
     peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
     log.info("Done in %.1f CPU seconds, with at most %.0f MB.", used.ru_utime + used.ru_stime, peak)
+    gc.freeze()  # or Python walks all of torch's objects again as it exits
 
 
 def _fail(cause: str) -> NoReturn:
