@@ -13,6 +13,7 @@ from sdgnn.errors import SdgnnError
 from sdgnn.graphsap.architecture import OPERATIONS, Architecture, discretise
 from sdgnn.graphsap.network import Network
 from sdgnn.models.base import Inputs
+from sdgnn.training.adam import Adam
 from sdgnn.training.loop import Targets, seeded
 from sdgnn.training.splits import Split
 
@@ -48,12 +49,8 @@ class Search:
         alpha = 1e-3 * torch.randn(depth + 1, depth + 1, len(OPERATIONS))
         self.alpha = alpha.to(data.device).requires_grad_()
         self.weights = list(self.network.parameters())
-        self._of_weights = torch.optim.Adam(
-            self.weights, recipe.lr, weight_decay=recipe.weight_decay, fused=True
-        )
-        self._of_alpha = torch.optim.Adam(
-            [self.alpha], recipe.alpha_lr, weight_decay=recipe.alpha_weight_decay, fused=True
-        )
+        self._of_weights = Adam(self.weights, recipe.lr, recipe.weight_decay)
+        self._of_alpha = Adam([self.alpha], recipe.alpha_lr, recipe.alpha_weight_decay)
 
     def loss(self, part: Targets, alpha: Tensor) -> tuple[Tensor, Tensor]:
         """Loss and accuracy, with dropout on validation nodes too.
@@ -102,7 +99,6 @@ class Search:
         loss, accuracy = self.loss(self.train, self.alpha.detach())
         loss.backward()
         self._of_weights.step()
-        self._of_weights.zero_grad()
         return [figure.item() for figure in (loss, accuracy, *on_val)]
 
 

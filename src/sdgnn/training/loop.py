@@ -16,6 +16,7 @@ from sdgnn.errors import SdgnnError
 from sdgnn.graphs.graph import UNLABELLED
 from sdgnn.models.base import Inputs, Model
 from sdgnn.models.noise import own_noise
+from sdgnn.training.adam import Adam
 from sdgnn.training.runs import Fit
 from sdgnn.training.splits import Split
 
@@ -121,9 +122,7 @@ def fit_together(
     batch = _Batch(models, data)
     train = Targets(y, [split.train for split in splits], data.device)
     val = Targets(y, [split.val for split in splits], data.device)
-    optimiser = torch.optim.Adam(
-        batch.parameters, recipe.lr, weight_decay=recipe.weight_decay, fused=True
-    )
+    optimiser = Adam(batch.parameters, recipe.lr, recipe.weight_decay)
     kept = [tensor.clone() for tensor in batch.state]
     best, best_epoch = np.full(len(splits), np.inf), np.zeros(len(splits), int)
     curves = []
@@ -136,7 +135,6 @@ def fit_together(
             loss = train.loss(scores)
             loss.sum().backward()
             optimiser.step()
-            optimiser.zero_grad()
 
             held_out = batch(val.rows, training=False)
             figures = loss, train.accuracy(scores), val.loss(held_out), val.accuracy(held_out)
