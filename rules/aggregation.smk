@@ -14,6 +14,11 @@ def embedding_settings(name):
     return Options(**config["sdgnn"] | method.options | depth).used()
 
 
+def aggregation_threads(wildcards):
+    """A benchmark's job is mostly start-up, and would only wait for a second core to be free."""
+    return 2 if wildcards.dataset in (*USER_DATASETS, "pubmed_corpus") else 1
+
+
 rule components:
     """Find the connected components of every node's neighbourhood."""
     input:
@@ -24,7 +29,7 @@ rule components:
         "results/logs/components/{dataset}.log",
     params:
         code=code("components.py"),
-    threads: 2
+    threads: aggregation_threads
     shell:
         "{PYTHON:q} {SCRIPTS:q}/components.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
@@ -47,7 +52,7 @@ rule embed:
     params:
         settings=lambda w: as_json(embedding_settings(w.method)),
         code=code("embed.py"),
-    threads: 2
+    threads: aggregation_threads
     shell:
         "{PYTHON:q} {SCRIPTS:q}/embed.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
