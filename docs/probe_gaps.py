@@ -1,0 +1,98 @@
+"""Print the figures of reproduction.md: SDGNN's rows, with the data or training changed on purpose.
+
+Run it beside `results/`, after the accuracy tables. These runs look for the causes of gaps; no
+setting of the library was chosen by them.
+"""
+
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+from scipy import sparse
+
+import sdgnn
+from sdgnn.graphs.graph import Graph, Matrix
+from sdgnn.graphs.store import load_graph
+from sdgnn.training import loop
+from sdgnn.training.evaluate import RATIOS
+
+PAPERS_EDGES = {"pubmed": 29_845, "coauthor_cs": 48_535}
+
+
+def stored(dataset: str) -> Graph:
+    return load_graph(Path("results/graphs", dataset))
+
+
+def accuracy(
+    z: Matrix, graph: Graph, ratios: Sequence[float], repeats: int, seed: int = 0
+) -> float:
+    return 100 * sdgnn.evaluate(z, graph.y, ratios, repeats, seed)["accuracy"].mean()
+
+
+def other_edges(dataset: str) -> None:
+    """The paper's number of edges: a sample of the real ones, then those on shuffled nodes."""
+    graph, random = stored(dataset), np.random.default_rng(0)
+    every = np.stack(sparse.triu(graph.adjacency).coords)
+    fewer = random.choice(every, PAPERS_EDGES[dataset], replace=False, axis=1)
+    shuffled = random.permutation(graph.num_nodes)[fewer]
+    for change, edges in {"fewer edges": fewer, "shuffled edges": shuffled}.items():
+        for strategy in ("dgs0", "sgcn_two_hop"):
+            found = accuracy(sdgnn.embed(graph.x, edges, strategy), graph, [0.15], 2)
+            print(f"{dataset} {strategy} at 15%, {change}: {found:.1f}", flush=True)
+
+
+def directed(dataset: str) -> None:
+    """`sgcn_two_hop` with S built from the raw file's edges, one way only and with their loops."""
+    graph = stored(dataset)
+    file = Path("results/raw", dataset, "out1_graph_edges.txt")
+    edges = np.unique(np.loadtxt(file, int, skiprows=1), axis=0).T
+    one = sparse.eye_array(graph.num_nodes)
+    looped = sparse.csr_array((np.ones(edges.shape[1]), edges), one.shape) + one
+    scale = sparse.diags_array(looped.sum(1) ** -0.5)
+    s = scale @ looped @ scale
+    x, near = s @ s @ graph.x, (s @ s + (s @ s).T).sign()
+    z = sparse.hstack([x, sparse.diags_array(1 / near.sum(1)) @ near @ x], format="csr")
+    print(f"{dataset} sgcn_two_hop, directed: {accuracy(z, graph, RATIOS, 5):.1f}", flush=True)
+
+
+def last_weights() -> AbstractContextManager[object]:
+    """Train as the released code does: `_copy` is what keeps and restores the best weights."""
+    return mock.patch.object(loop, "_copy")
+
+
+def later_stop(dataset: str) -> None:
+    graph = stored(dataset)
+    with last_weights():
+        found = accuracy(sdgnn.embed(graph.x, graph.edge_index), graph, [0.15], 2)
+    print(f"{dataset} dgs0 at 15%, last weights: {found:.1f}", flush=True)
+
+
+def other_seeds(dataset: str) -> None:
+    """`dgs0` under ten seeds, with the best weights and with the last ones."""
+    graph = stored(dataset)
+    z = sdgnn.embed(graph.x, graph.edge_index)
+
+    def sweep(weights: str) -> None:
+        found = [accuracy(z, graph, RATIOS, 5, seed) for seed in range(10)]
+        spread = f"{np.mean(found):.1f} ± {np.std(found, ddof=1):.1f}"
+        print(f"{dataset} dgs0, {weights}: {spread}, {min(found):.1f} to {max(found):.1f}")
+
+    sweep("best weights")
+    with last_weights():
+        sweep("last weights")
+
+
+PROBES: dict[str, list[Callable[[str], None]]] = {
+    "pubmed": [other_edges, later_stop],
+    "coauthor_cs": [other_edges, later_stop],
+    "film": [directed],
+    "texas": [directed, other_seeds],
+}
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or PROBES:
+        for probe in PROBES[name]:
+            probe(name)
