@@ -58,3 +58,11 @@ for each in workflow.rules:
 on_one_machine = workflow.is_main_process and workflow.resource_settings.nodes is None
 if on_one_machine and "mem_mb" not in workflow.global_resources:
     workflow.register_resource("mem_mb", int(0.85 * psutil.virtual_memory().total / 1e6))
+
+
+onstart:
+    # While it limits the rate of jobs, Snakemake 9.27 starts one more endless timer for each job
+    # that ends, and some hundreds of them fill a core. Its default limit holds nothing back here.
+    limiter = workflow.scheduler.job_rate_limiter
+    if limiter and (limiter.max_jobs, limiter.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None

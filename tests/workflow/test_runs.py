@@ -40,6 +40,12 @@ def planned(snakemake, folder, *targets, **changes):
     return set(re.findall(r"^(?:local)?rule (\w+):", result.stdout, re.MULTILINE))
 
 
+def test_the_scheduler_wakes_only_when_a_job_ends(snakemake, tmp_path):
+    runs = [f"results/runs/ratios/karate/{name}.parquet" for name in ("mlp", "majority", "gcn")]
+    log = snakemake(tmp_path, *runs, "--verbose", config=CONFIG, cores=1).stdout
+    assert log.count("Resources before job selection") == log.count("Finished jobid") == 4
+
+
 def test_a_run_has_the_librarys_figures_and_its_splits_are_exported(built):
     run, graph = pd.read_parquet(built / "results/runs/ratios/karate/sdgnn_dgs0.parquet"), karate()
     direct = sdgnn.evaluate(sdgnn.embed(graph.x, graph.edge_index), graph.y, [0.25, 0.55], 1)
