@@ -17,7 +17,10 @@ import sdgnn
 from sdgnn.graphs.graph import Graph, Matrix
 from sdgnn.graphs.store import load_graph
 from sdgnn.training import loop
-from sdgnn.training.evaluate import RATIOS
+from sdgnn.training.classifier import classify
+from sdgnn.training.evaluate import RATIOS, without_repeats
+from sdgnn.training.runs import measure
+from sdgnn.training.splits import make_splits
 
 PAPERS_EDGES = {"pubmed": 29_845, "coauthor_cs": 48_535}
 
@@ -85,11 +88,22 @@ def other_seeds(dataset: str) -> None:
         sweep("last weights")
 
 
+def smaller_steps(dataset: str) -> None:
+    """Six layers of `dgs0`, at a hundredth of the paper's learning rate."""
+    graph = stored(dataset)
+    z = without_repeats(sdgnn.embed(graph.x, graph.edge_index, layers=6))
+    splits = make_splits(graph.y, "ratios", [0.15], 2, 0)
+    fits = classify(z, graph.y, splits, loop.Recipe(lr=1e-4), "cpu")
+    found = 100 * np.mean([measure(fit, graph.y)["accuracy"] for fit in fits])
+    print(f"{dataset} dgs0 at 15%, six layers, lr 0.0001: {found:.1f}", flush=True)
+
+
 PROBES: dict[str, list[Callable[[str], None]]] = {
     "pubmed": [other_edges, later_stop],
     "coauthor_cs": [other_edges, later_stop],
     "film": [directed],
     "texas": [directed, other_seeds],
+    "cora": [smaller_steps],
 }
 
 if __name__ == "__main__":
