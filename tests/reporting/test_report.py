@@ -49,7 +49,8 @@ def test_latex_compiles_and_nothing_overflows(results):
 
 
 def test_latex_keeps_text_as_text():
-    assert latex.escape("a_b & 5% é-x--y 中") == r"a\_b \& 5\% \'{e}-x-{}-y \allowbreak{[}U+4E2D{]}"
+    assert latex.escape("a_b & 5% é-x--y") == r"a\_b \& 5\% \'{e}-x-{}-y"
+    assert latex.escape("中") == r"\allowbreak{[}U+4E2D{]}\allowbreak{}"
     assert "--" not in latex.escape("a---b")
 
 

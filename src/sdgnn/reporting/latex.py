@@ -35,7 +35,7 @@ def _character(char: str) -> str:
     base, *marks = list(unicodedata.normalize("NFD", char))
     if base.isascii() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
-    return rf"\allowbreak{{[}}U+{ord(char):04X}{{]}}"
+    return rf"\allowbreak{{[}}U+{ord(char):04X}{{]}}\allowbreak{{}}"
 
 
 def escape(text: str) -> str:
