@@ -16,13 +16,12 @@ from scipy import sparse
 import sdgnn
 from sdgnn.graphs.graph import Graph, Matrix
 from sdgnn.graphs.store import load_graph
+from sdgnn.reporting import published
 from sdgnn.training import loop
 from sdgnn.training.classifier import classify
 from sdgnn.training.evaluate import RATIOS, without_repeats
 from sdgnn.training.runs import measure
 from sdgnn.training.splits import make_splits
-
-PAPERS_EDGES = {"pubmed": 29_845, "coauthor_cs": 48_535}
 
 
 def stored(dataset: str) -> Graph:
@@ -39,7 +38,8 @@ def other_edges(dataset: str) -> None:
     """The paper's number of edges: a sample of the real ones, then those on shuffled nodes."""
     graph, random = stored(dataset), np.random.default_rng(0)
     every = np.stack(sparse.triu(graph.adjacency).coords)
-    fewer = random.choice(every, PAPERS_EDGES[dataset], replace=False, axis=1)
+    count = int(published.counts("sdgnn", dataset)["edges"])
+    fewer = random.choice(every, count, replace=False, axis=1)
     shuffled = random.permutation(graph.num_nodes)[fewer]
     for change, edges in {"fewer edges": fewer, "shuffled edges": shuffled}.items():
         for strategy in ("dgs0", "sgcn_two_hop"):
@@ -54,9 +54,11 @@ def directed(dataset: str) -> None:
     edges = np.unique(np.loadtxt(file, int, skiprows=1), axis=0).T
     one = sparse.eye_array(graph.num_nodes)
     looped = sparse.csr_array((np.ones(edges.shape[1]), edges), one.shape) + one
+    # Not `normalised`: the released code counts a node's own loop twice.
     scale = sparse.diags_array(looped.sum(1) ** -0.5)
     s = scale @ looped @ scale
-    x, near = s @ s @ graph.x, (s @ s + (s @ s).T).sign()
+    squared = s @ s
+    x, near = squared @ graph.x, (squared + squared.T).sign()
     z = sparse.hstack([x, sparse.diags_array(1 / near.sum(1)) @ near @ x], format="csr")
     print(f"{dataset} sgcn_two_hop, directed: {accuracy(z, graph, RATIOS, 5):.1f}", flush=True)
 
@@ -66,7 +68,7 @@ def last_weights() -> AbstractContextManager[object]:
     return mock.patch.object(loop, "_copy")
 
 
-def later_stop(dataset: str) -> None:
+def other_weights(dataset: str) -> None:
     graph = stored(dataset)
     with last_weights():
         found = accuracy(sdgnn.embed(graph.x, graph.edge_index), graph, [0.15], 2)
@@ -99,8 +101,8 @@ def smaller_steps(dataset: str) -> None:
 
 
 PROBES: dict[str, list[Callable[[str], None]]] = {
-    "pubmed": [other_edges, later_stop],
-    "coauthor_cs": [other_edges, later_stop],
+    "pubmed": [other_edges, other_weights],
+    "coauthor_cs": [other_edges, other_weights],
     "film": [directed],
     "texas": [directed, other_seeds],
     "cora": [smaller_steps],
