@@ -11,15 +11,15 @@ from torch_geometric import nn as pyg
 from sdgnn import SdgnnError
 from sdgnn.aggregation.components import find_components
 from sdgnn.graphs.arrays import normalised
-from sdgnn.models.attention import _Attend, portable_attend
 from sdgnn.models.base import Inputs
 from sdgnn.models.linear import Linear
-from sdgnn.models.noise import generator
-from sdgnn.models.operators import Sparse
-from sdgnn.models.pooling import portable_winners, take, winners
 from sdgnn.models.registry import model_class
 from sdgnn.models.tangnn import sampled_mean
-from sdgnn.models.tiled import Tiled
+from sdgnn.ops.attention import _Attend, portable_attend
+from sdgnn.ops.noise import generator
+from sdgnn.ops.operators import Sparse
+from sdgnn.ops.pooling import portable_winners, take, winners
+from sdgnn.ops.tiled import Tiled
 
 N, F, D, C = 40, 30, 16, 2
 ALL = torch.arange(N)

@@ -14,8 +14,8 @@ from sdgnn.aggregation.components import find_components
 from sdgnn.graphs.arrays import to_adjacency
 from sdgnn.models.base import Inputs
 from sdgnn.models.mlp import MLP
-from sdgnn.models.noise import dropout
 from sdgnn.models.registry import model_class
+from sdgnn.ops.noise import dropout
 from sdgnn.training import loop
 from sdgnn.training.depths import choose_depth
 from sdgnn.training.evaluate import without_repeats

@@ -18,7 +18,7 @@ from sdgnn.auto.stacking import stack
 from sdgnn.device import resolve
 from sdgnn.graphs.graph import Graph, Matrix
 from sdgnn.models.base import Inputs
-from sdgnn.models.operators import Operator
+from sdgnn.ops.operators import Operator
 from sdgnn.training.classifier import classify
 from sdgnn.training.loop import Recipe
 from sdgnn.training.runs import Fit

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from sdgnn.dense import linear
+from sdgnn.ops.dense import linear
 
 
 class Mixer:

@@ -10,11 +10,12 @@ from torch import Tensor, nn
 
 from sdgnn.graphsap.architecture import OPERATIONS, Architecture
 from sdgnn.graphsap.mixing import Mixer
-from sdgnn.models.attention import Attention
 from sdgnn.models.base import Inputs, Model
-from sdgnn.models.linear import Linear, matmul
-from sdgnn.models.noise import keep_scale
-from sdgnn.models.pooling import take, winners
+from sdgnn.models.linear import Linear
+from sdgnn.ops.attention import Attention
+from sdgnn.ops.noise import keep_scale
+from sdgnn.ops.pooling import take, winners
+from sdgnn.ops.products import matmul
 
 T = TypeVar("T")
 

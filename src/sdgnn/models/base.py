@@ -12,8 +12,8 @@ from torch import Tensor, nn
 
 from sdgnn.graphs.arrays import normalised
 from sdgnn.graphs.graph import Matrix
-from sdgnn.models.noise import dropout
-from sdgnn.models.operators import Dense, Sparse, to_operator
+from sdgnn.ops.noise import dropout
+from sdgnn.ops.operators import Dense, Sparse, to_operator
 
 T = TypeVar("T")
 

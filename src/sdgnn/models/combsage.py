@@ -6,9 +6,10 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 
 from sdgnn.models.base import Inputs, Model, sizes
-from sdgnn.models.linear import Input, Linear
-from sdgnn.models.operators import Pattern, Sparse
-from sdgnn.models.pooling import take, winners
+from sdgnn.models.linear import Linear
+from sdgnn.ops.operators import Pattern, Sparse
+from sdgnn.ops.pooling import take, winners
+from sdgnn.ops.products import Input
 
 # A layer projects each node four times: as a neighbour and as itself, for each type of group.
 _COMMUNITY, _ISOLATED, _OWN, _PROJECTIONS = 0, 1, 2, 4

@@ -8,25 +8,26 @@ from typing import Any
 from torch import Tensor
 from torch_geometric import nn as pyg
 
-from sdgnn.models.linear import Pending, adopt
-from sdgnn.models.operators import Operator
+from sdgnn.models.linear import replace_linear_maps
+from sdgnn.ops.operators import Operator
+from sdgnn.ops.products import DeferredProduct
 
 
 def _now(self: Any, operator: Operator, x: Tensor, **_: Any) -> Tensor:
     return operator @ x
 
 
-def _after_projection(self: Any, operator: Operator, x: Any, **_: Any) -> Pending:
-    return Pending(operator, x[0] if isinstance(x, tuple) else x)
+def _after_projection(self: Any, operator: Operator, x: Any, **_: Any) -> DeferredProduct:
+    return DeferredProduct(operator, x[0] if isinstance(x, tuple) else x)
 
 
-class _Adopted:
+class _WithOurLinearMaps:
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        adopt(self)  # type: ignore[type-var]
+        replace_linear_maps(self)  # type: ignore[type-var]
 
 
-class GCNConv(_Adopted, pyg.GCNConv):
+class GCNConv(_WithOurLinearMaps, pyg.GCNConv):
     propagate = _now
 
 
@@ -34,17 +35,17 @@ class GCN2Conv(pyg.GCN2Conv):
     propagate = _now
 
 
-class SGConv(_Adopted, pyg.SGConv):
+class SGConv(_WithOurLinearMaps, pyg.SGConv):
     propagate = _after_projection
 
 
-class SAGEConv(_Adopted, pyg.SAGEConv):
+class SAGEConv(_WithOurLinearMaps, pyg.SAGEConv):
     """Call with `(x, x)`."""
 
     propagate = _after_projection
 
 
-class GraphConv(_Adopted, pyg.GraphConv):
+class GraphConv(_WithOurLinearMaps, pyg.GraphConv):
     propagate = _after_projection
 
 

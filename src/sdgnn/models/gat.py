@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from sdgnn.models.attention import HEADS, Attention
 from sdgnn.models.base import Inputs, Model, sizes
-from sdgnn.models.linear import Input, Linear
+from sdgnn.models.linear import Linear
+from sdgnn.ops.attention import HEADS, Attention
+from sdgnn.ops.products import Input
 
 
 class GAT(Model):

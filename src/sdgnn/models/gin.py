@@ -4,7 +4,8 @@ from torch import Tensor, nn
 
 from sdgnn.models.base import Inputs, Model, sizes
 from sdgnn.models.convs import GINConv
-from sdgnn.models.linear import Input, Linear
+from sdgnn.models.linear import Linear
+from sdgnn.ops.products import Input
 
 
 class GIN(Model):

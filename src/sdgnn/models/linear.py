@@ -1,34 +1,13 @@
 """The linear layer of every model, which also takes sparse and not yet multiplied input."""
 
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
 
-from sdgnn.dense import linear
-from sdgnn.models.operators import Operator
+from sdgnn.ops.products import Input, matmul
 
 M = TypeVar("M", bound=nn.Module)
-
-
-@dataclass(frozen=True)
-class Pending:
-    """`operator @ x`, put off until a linear layer has made `x` narrow: S (X W), not (S X) W."""
-
-    operator: Operator
-    x: "Input"
-
-
-Input = Tensor | Operator | Pending
-
-
-def matmul(x: Input, weight: Tensor) -> Tensor:
-    if isinstance(x, Pending):
-        return x.operator @ matmul(x.x, weight)
-    if isinstance(x, Tensor) and x.is_cpu and x.ndim == 2 and len(x) * weight.numel() >= 2**19:
-        return _Matmul.apply(x, weight)
-    return x @ weight
 
 
 class Linear(nn.Module):
@@ -45,7 +24,7 @@ class Linear(nn.Module):
         return out if self.bias is None else out + self.bias
 
 
-def adopt(layer: M) -> M:
+def replace_linear_maps(layer: M) -> M:
     """Replace the linear maps of a PyG layer by `Linear`, keeping their initial values."""
     for name, child in list(layer.named_children()):
         if name.startswith("lin"):
@@ -55,28 +34,3 @@ def adopt(layer: M) -> M:
             ours.bias = child.bias  # type: ignore[assignment]
             setattr(layer, name, ours)
     return layer
-
-
-class _Matmul(torch.autograd.Function):
-    @staticmethod
-    def forward(x: Tensor, weight: Tensor) -> Tensor:
-        return linear(x, weight.T)
-
-    @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[Tensor, Tensor], output: Tensor) -> None:
-        ctx.save_for_backward(*inputs)
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
-        x, weight = ctx.saved_tensors
-        # oneDNN copies a transposed first operand, which pays only beside a wider second one.
-        inputs, outputs = weight.shape
-        if max(inputs, outputs) < 64:
-            of_weight = x.T @ grad
-        else:
-            of_weight = linear(grad.T, x.T).T if outputs <= inputs else linear(x.T, grad.T)
-        return linear(grad, weight), of_weight
-
-    @staticmethod
-    def vmap(info: Any, dims: Any, x: Tensor, weight: Tensor) -> tuple[Tensor, int]:
-        return torch.vmap(torch.matmul, dims)(x, weight), 0

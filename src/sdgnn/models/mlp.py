@@ -12,8 +12,8 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from sdgnn.models.base import Inputs, Model
 from sdgnn.models.linear import Linear
-from sdgnn.models.operators import Operator, density, to_operator
-from sdgnn.models.tiled import DENSE_ABOVE, Tiled
+from sdgnn.ops.operators import Operator, density, to_operator
+from sdgnn.ops.tiled import DENSE_ABOVE, Tiled
 
 
 def _for_tiling(data: Inputs) -> sparse.csr_array | None:

@@ -6,9 +6,10 @@ from torch import Tensor, nn
 
 from sdgnn.models.base import Inputs, Model
 from sdgnn.models.convs import SAGEConv
-from sdgnn.models.linear import Input, Linear
-from sdgnn.models.noise import generator
-from sdgnn.models.operators import Sparse
+from sdgnn.models.linear import Linear
+from sdgnn.ops.noise import generator
+from sdgnn.ops.operators import Sparse
+from sdgnn.ops.products import Input
 
 _TOP = 20
 _FIRST_CAP, _LATER_CAP = 5, 10

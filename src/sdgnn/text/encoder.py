@@ -11,8 +11,8 @@ import torch
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils.logging import disable_progress_bar
 
-from sdgnn.dense import linear
 from sdgnn.errors import SdgnnError
+from sdgnn.ops.dense import linear
 from sdgnn.text.model_files import POOLING
 
 MAX_TOKENS = 512

@@ -15,7 +15,7 @@ from tqdm import tqdm
 from sdgnn.errors import SdgnnError
 from sdgnn.graphs.graph import UNLABELLED
 from sdgnn.models.base import Inputs, Model
-from sdgnn.models.noise import own_noise
+from sdgnn.ops.noise import seeded_noise
 from sdgnn.training.adam import Adam
 from sdgnn.training.runs import Fit
 from sdgnn.training.splits import Split
@@ -126,7 +126,7 @@ def fit_together(
     kept = [tensor.clone() for tensor in batch.state]
     best, best_epoch = np.full(len(splits), np.inf), np.zeros(len(splits), int)
     curves = []
-    with own_noise(splits[0].seed + 1, data.device):
+    with seeded_noise(splits[0].seed + 1, data.device):
         for epoch in range(1, recipe.epochs + 1):
             running = epoch - best_epoch <= recipe.patience
             if not running.any():

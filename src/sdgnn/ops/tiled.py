@@ -16,7 +16,7 @@ from numba.extending import intrinsic
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sdgnn.models.operators import Operator, array
+from sdgnn.ops.operators import Operator, array
 
 Array = np.ndarray
 DENSE_ABOVE = 0.5  # share of non-zeros from which a dense product is the faster one

@@ -14,9 +14,9 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sdgnn.dense import linear
 from sdgnn.graphs.graph import Matrix
-from sdgnn.models.noise import dropout, keep_scale
+from sdgnn.ops.dense import linear
+from sdgnn.ops.noise import dropout, keep_scale
 
 _DENSE_ABOVE = 0.2  # share of non-zeros from which a dense product is the faster one
 

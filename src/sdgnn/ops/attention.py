@@ -6,11 +6,11 @@ import torch
 from torch import Tensor, nn
 
 from sdgnn.errors import SdgnnError
-from sdgnn.models import kernels
-from sdgnn.models.kernels import HEADS, SLOPE
-from sdgnn.models.linear import matmul
-from sdgnn.models.noise import dropout
-from sdgnn.models.operators import Pattern, array
+from sdgnn.ops import kernels
+from sdgnn.ops.kernels import HEADS, SLOPE
+from sdgnn.ops.noise import dropout
+from sdgnn.ops.operators import Pattern, array
+from sdgnn.ops.products import matmul
 
 
 class Attention(nn.Module):

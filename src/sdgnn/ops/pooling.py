@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from sdgnn.models import kernels
-from sdgnn.models.operators import Pattern, array, side_by_side
+from sdgnn.ops import kernels
+from sdgnn.ops.operators import Pattern, array, side_by_side
 
 
 def winners(pattern: Pattern, x: Tensor) -> Tensor:

@@ -12,7 +12,7 @@ _SOURCE: ContextVar[torch.Generator | None] = ContextVar("source", default=None)
 
 
 @contextmanager
-def own_noise(seed: int, device: torch.device) -> Iterator[None]:
+def seeded_noise(seed: int, device: torch.device) -> Iterator[None]:
     """In this block and thread, draw from a generator with this seed in place of torch's own."""
     before = _SOURCE.set(torch.Generator(device).manual_seed(seed))
     try:

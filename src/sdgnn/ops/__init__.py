@@ -1,0 +1,1 @@
+"""The numerical back end: operators, kernels, noise and dense products."""
