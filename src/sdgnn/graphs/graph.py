@@ -1,26 +1,59 @@
 """The graph that every source produces and every method reads."""
 
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
+from scipy import sparse
 from scipy.sparse import csr_array
+
+from sdgnn.errors import SdgnnError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from sdgnn.tables.encoding import Encoding
 
 Matrix: TypeAlias = np.ndarray | csr_array
 UNLABELLED = -1
+TRAIN, VALIDATION, TEST, UNUSED = 0, 1, 2, -1  # a node's part in a stored split
+
+
+def has_label(y: np.ndarray) -> np.ndarray:
+    """A mask of the known labels, be they class numbers or the values of a regression."""
+    return ~np.isnan(y) if y.dtype.kind == "f" else y != UNLABELLED
+
+
+def join_features(blocks: Sequence[Matrix]) -> Matrix:
+    """Feature matrices of the same nodes as one, which is sparse if any of them is."""
+    if len(blocks) == 1:
+        return blocks[0]
+    if any(map(sparse.issparse, blocks)):
+        return sparse.hstack(list(map(csr_array, blocks)), format="csr")
+    return np.hstack(blocks)
 
 
 @dataclass(frozen=True)
 class Graph:
-    """An undirected simple graph with node features and labels.
+    """Nodes with features and labels, and the edges between them.
 
     Attributes:
-        x: float32 features, a row per node, dense or CSR.
-        adjacency: symmetric CSR with sorted rows and no diagonal.
-        y: each node's index into `classes`, or -1 if it has no label.
+        x: float32 features, a row per node, dense or CSR: the encoding of `table`, followed by
+            any features that came as a matrix or from the text encoder.
+        adjacency: the undirected simple graph, as symmetric CSR with sorted rows and no diagonal.
+        y: each node's index into `classes`, or -1 if it has no label. In a regression, its
+            float64 value, or NaN.
         ids: each node's name, as text.
-        classes: the labels' names.
-        public_split: for graphs with a fixed split, 0 (train), 1 (validation), 2 (test) or -1.
+        classes: the labels' names; none in a regression.
+        task: "classification" or "regression".
+        splits: stored splits by name ("public", "fixed"), each as int8, splits × nodes, of
+            0 (train), 1 (validation), 2 (test) or -1.
+        table: the feature columns, typed and with their gaps; None for a bare matrix.
+        encoding: what turns `table` into numbers.
+        directed: whether the edges have a direction.
+        arcs: float32 CSR whose entry (i, j) is the weight of the edge from i to j, or 1. It is
+            symmetric unless `directed`, and None if the edges have neither direction nor weight.
         meta: `title` (for captions), `synthetic`, and `sources` (file name to SHA-256).
     """
 
@@ -29,8 +62,21 @@ class Graph:
     y: np.ndarray
     ids: np.ndarray
     classes: list[str]
-    public_split: np.ndarray | None = None
+    _: KW_ONLY
+    task: str = "classification"
+    splits: dict[str, np.ndarray] = field(default_factory=dict)
+    table: "pd.DataFrame | None" = None
+    encoding: "Encoding | None" = None
+    directed: bool = False
+    arcs: csr_array | None = None
     meta: dict[str, Any] = field(default_factory=dict)
+    public_split: np.ndarray | None = None
+
+    def __post_init__(self) -> None:
+        if "public" in self.splits:
+            object.__setattr__(self, "public_split", self.splits["public"][0])
+        elif self.public_split is not None:
+            self.splits["public"] = self.public_split.astype(np.int8)[None]
 
     @property
     def num_nodes(self) -> int:
@@ -45,3 +91,27 @@ class Graph:
     def edge_index(self) -> np.ndarray:
         """2 × E node numbers, holding both directions of each edge."""
         return np.stack(self.adjacency.tocoo().coords).astype(np.int64)
+
+    @property
+    def labelled(self) -> np.ndarray:
+        """A mask of the nodes whose label is known."""
+        return has_label(self.y)
+
+    def encoded_by(self, encoding: "Encoding | None") -> Matrix:
+        """`x` as a model needs it that was fitted on a graph with this `encoding`."""
+        if encoding is self.encoding:
+            return self.x
+        if encoding is None:
+            raise SdgnnError(
+                "The model was fitted on a graph without feature columns, but this one has some. "
+                "Give the features in the same form."
+            )
+        if self.table is None or self.encoding is None:
+            raise SdgnnError(
+                f"The model was fitted on the columns {', '.join(encoding.columns[:8])}, but this "
+                "graph has no feature columns."
+            )
+        blocks = [encoding.transform(self.table)]
+        if self.x.shape[1] > self.encoding.width:
+            blocks.append(self.x[:, self.encoding.width :])
+        return join_features(blocks)
