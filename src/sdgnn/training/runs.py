@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import log_softmax
 
 from sdgnn import __version__, storage
+from sdgnn.tasks import task_of
 from sdgnn.training.splits import Split, make_splits
 
 CURVES = ["train_loss", "train_accuracy", "val_loss", "val_accuracy"]
@@ -30,21 +30,15 @@ class Fit:
 
 
 def measure(fit: Fit, y: np.ndarray) -> dict[str, Any]:
-    """A fit's row. The measures are scikit-learn's, which takes longer to import than many runs."""
-    split, size = fit.split, fit.scores.shape[1]
-    truth, guess = y[split.test], fit.scores[split.test].argmax(1)
-    hits = np.bincount(truth[truth == guess], minlength=size)
-    actual, guessed = np.bincount(truth, minlength=size), np.bincount(guess, minlength=size)
-    present, seen = actual > 0, actual + guessed > 0
-    held_out = log_softmax(fit.scores[split.val].astype(np.float64), axis=1)
+    """A fit's row: every metric of the task on the test nodes, then on the validation nodes."""
+    split, task = fit.split, task_of(y)
+    held_out = y[split.val], fit.scores[split.val]
     return {
         "train_ratio": split.ratio,
         "repeat": split.repeat,
-        "accuracy": hits.sum() / len(truth),
-        "balanced_accuracy": np.mean(hits[present] / actual[present]),
-        "macro_f1": np.mean(2 * hits[seen] / (actual + guessed)[seen]),
-        "val_accuracy": np.mean(held_out.argmax(1) == y[split.val]),
-        "val_loss": -held_out[np.arange(len(split.val)), y[split.val]].mean(),
+        **task.measure(y[split.test], fit.scores[split.test]),
+        **{f"val_{name}": value for name, value in task.measure(*held_out).items()},
+        "val_loss": task.loss(*held_out),
         "epochs": len(fit.curves),
         "seconds": fit.seconds,
     }
