@@ -5,7 +5,7 @@ configuration say what each is made of."""
 from functools import cache
 
 from sdgnn.errors import unknown
-from sdgnn.reporting.catalogue import Catalogue, shareable, wanted
+from sdgnn.pipeline.catalogue import Catalogue, shareable, wanted
 
 CATALOGUE = Catalogue(config, JOURNALS)
 DATASETS = [*BENCHMARKS, *BUILT_IN, *USER_DATASETS, *JOURNALS, *SYNTHETIC_JOURNALS, "pubmed_corpus"]

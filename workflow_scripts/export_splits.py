@@ -8,7 +8,7 @@ import pandas as pd
 from sdgnn import storage
 from sdgnn.pipeline.job import run
 from sdgnn.training.runs import load_splits
-from sdgnn.training.splits import PARTS
+from sdgnn.protocols import PARTS
 
 
 def main(graph: Path, settings: dict[str, Any], out: Path) -> None:

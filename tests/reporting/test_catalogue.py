@@ -5,7 +5,7 @@ import yaml
 
 from sdgnn.errors import SdgnnError
 from sdgnn.reporting import published
-from sdgnn.reporting.catalogue import wanted
+from sdgnn.pipeline.catalogue import wanted
 
 ROOT = Path(__file__).parents[2]
 

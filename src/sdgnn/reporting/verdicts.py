@@ -10,7 +10,7 @@ import pandas as pd
 
 from sdgnn import methods
 from sdgnn.reporting import paired
-from sdgnn.reporting.catalogue import Spec
+from sdgnn.pipeline.catalogue import Spec
 from sdgnn.reporting.grid import Grid, signed
 from sdgnn.reporting.runs import Runs, count, listing
 

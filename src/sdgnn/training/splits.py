@@ -1,42 +1,18 @@
-"""The three protocols. A split depends on the labelled nodes, ratio, repeat and seed alone."""
+"""The splits of a run, from a graph in memory or on disk. `sdgnn.protocols` says how they are made."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from fractions import Fraction
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from sdgnn.errors import SdgnnError, unknown
-from sdgnn.graphs.graph import UNLABELLED
+from sdgnn import protocols, storage
+from sdgnn.graphs.graph import has_label
+from sdgnn.graphs.store import load_labels
+from sdgnn.pipeline import paths
+from sdgnn.protocols import Split
 
-PARTS = ("train", "val", "test")
-
-
-@dataclass(frozen=True)
-class Split:
-    """Sorted node numbers of the three parts, and the seed for the weights trained on them."""
-
-    train: np.ndarray
-    val: np.ndarray
-    test: np.ndarray
-    ratio: float
-    repeat: int
-    seed: int
-
-
-def random_split(y: np.ndarray, ratio: float, val_ratio: float, repeat: int, seed: int) -> Split:
-    """⌊ratio·n⌋ of the n labelled nodes train, ⌊val_ratio·n⌋ validate and the rest test."""
-    random = np.random.default_rng([seed, round(ratio * 1e6), round(val_ratio * 1e6), repeat])
-    nodes = random.permutation(np.flatnonzero(y != UNLABELLED))
-    # 0.35 * 180 is 62.99… in floating point.
-    counts = [int(Fraction(f"{share:.12f}") * len(nodes)) for share in (ratio, val_ratio)]
-    if min(counts) < 1 or sum(counts) >= len(nodes):
-        raise SdgnnError(
-            f"{len(nodes)} labelled nodes are too few to split at a training ratio of {ratio:g}: "
-            "the training, validation and test parts each need a node."
-        )
-    train, val, test = map(np.sort, np.split(nodes, np.cumsum(counts)))
-    return Split(train, val, test, float(ratio), repeat, int(random.integers(2**62)))
+__all__ = ["Split", "load_splits", "make_splits"]
 
 
 def make_splits(
@@ -45,18 +21,20 @@ def make_splits(
     ratios: Sequence[float],
     repeats: int,
     seed: int,
-    public_split: np.ndarray | None = None,
+    stored: Mapping[str, np.ndarray] | None = None,
 ) -> list[Split]:
-    """Every split of a run, by ratio and then by repeat."""
-    if protocol == "ratios":
-        return [random_split(y, p, 0.1, repeat, seed) for p in ratios for repeat in range(repeats)]
-    if protocol == "random_60_20_20":
-        return [random_split(y, 0.6, 0.2, repeat, seed) for repeat in range(repeats)]
-    if protocol != "public":
-        raise unknown("protocol", protocol, ("ratios", "random_60_20_20", "public"))
-    if public_split is None:
-        raise SdgnnError("This graph has no public split; cora, citeseer and pubmed have one.")
-    train, val, test = (np.flatnonzero(public_split == part) for part in range(3))
-    seeds = np.random.default_rng(seed).integers(2**62, size=repeats)
-    ratio = round(len(train) / len(y), 4)
-    return [Split(train, val, test, ratio, repeat, int(seeds[repeat])) for repeat in range(repeats)]
+    """Every split of a run, by ratio and then by repeat.
+
+    `y` holds classes or numbers. `public` and `fixed` need `stored`, which is `graph.splits`.
+    """
+    labelled = has_label(np.asarray(y))
+    return protocols.protocol(protocol).splits(labelled, ratios, repeats, seed, stored or {})
+
+
+def load_splits(graph: Path, settings: dict[str, Any]) -> tuple[np.ndarray, list[Split]]:
+    """A stored graph's labels, and its splits under the arguments of `make_splits`."""
+    labels = load_labels(graph)
+    stored, beside = labels.splits, graph / Path(paths.FIXED_SPLITS).name
+    if protocols.protocol(settings["protocol"]).needs not in (None, *stored) and beside.exists():
+        stored = stored | {"fixed": storage.read_arrays(beside)["fixed"]}
+    return labels.y, make_splits(labels.y, **settings, stored=stored)
