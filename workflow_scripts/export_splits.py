@@ -7,8 +7,8 @@ import pandas as pd
 
 from sdgnn import storage
 from sdgnn.pipeline.job import run
-from sdgnn.training.runs import load_splits
 from sdgnn.protocols import PARTS
+from sdgnn.training.runs import load_splits
 
 
 def main(graph: Path, settings: dict[str, Any], out: Path) -> None:

@@ -176,7 +176,8 @@ class StoredSplits(Protocol):
         parts = np.where(labelled, np.atleast_2d(stored[self.name]), -1)
         ratio = round(float((parts == 0).sum() / len(parts) / max(labelled.sum(), 1)), 4)
         splits = []
-        for repeat, own_seed in enumerate(np.random.default_rng(seed).integers(2**62, size=repeats)):
+        seeds = np.random.default_rng(seed).integers(2**62, size=repeats)
+        for repeat, own_seed in enumerate(seeds):
             number = repeat % len(parts)
             train, val, test = (np.flatnonzero(parts[number] == part) for part in range(3))
             for part, nodes in zip(PARTS, (train, val, test), strict=True):
@@ -212,7 +213,7 @@ class StoredSplits(Protocol):
 
 
 def _distinct(fits: "pd.DataFrame") -> int:
-    """How many stored splits `fits` used. Runs that do not number theirs had the one public split."""
+    """How many stored splits `fits` used. A run that does not number them had one."""
     return max(1, fits["split"].nunique()) if "split" in fits else 1
 
 

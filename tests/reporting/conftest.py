@@ -13,8 +13,8 @@ from snakemake.utils import update_config
 from sdgnn import storage
 from sdgnn.graphsap.architecture import control, write_architecture
 from sdgnn.pipeline import plan
-from sdgnn.pubmed.plan import journal_datasets
 from sdgnn.pipeline.catalogue import Catalogue, wanted
+from sdgnn.pubmed.plan import journal_datasets
 from sdgnn.reporting.runs import Runs, key_of
 
 ROOT = Path(__file__).parents[2]

@@ -4,8 +4,8 @@ import pytest
 import yaml
 
 from sdgnn.errors import SdgnnError
-from sdgnn.reporting import published
 from sdgnn.pipeline.catalogue import wanted
+from sdgnn.reporting import published
 
 ROOT = Path(__file__).parents[2]
 

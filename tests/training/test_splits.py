@@ -32,7 +32,9 @@ def test_a_split_does_not_depend_on_the_others_or_on_the_classes():
 
 
 def test_the_public_split_is_fixed_and_its_seeds_differ():
-    first, second = make_splits(np.zeros(5), "public", [], 2, 0, {"public": np.array([[0, 2, 1, -1, 0]])})
+    first, second = make_splits(
+        np.zeros(5), "public", [], 2, 0, {"public": np.array([[0, 2, 1, -1, 0]])}
+    )
     assert [list(part) for part in (second.train, second.val, second.test)] == [[0, 4], [2], [1]]
     assert first.seed != second.seed
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from sdgnn import methods, storage
-from sdgnn.reporting import published
 from sdgnn.pipeline.catalogue import Spec
+from sdgnn.reporting import published
 from sdgnn.reporting.grid import EMPTY, NOT_RUN
 from sdgnn.reporting.runs import dataset_title, listing
 from sdgnn.reporting.table import Cell, Table, describe

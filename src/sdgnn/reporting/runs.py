@@ -10,8 +10,8 @@ import pandas as pd
 
 from sdgnn import methods, storage
 from sdgnn.errors import SdgnnError
-from sdgnn.reporting import published
 from sdgnn.pipeline.catalogue import Spec, without_paths
+from sdgnn.reporting import published
 from sdgnn.sources.catalogue import BENCHMARKS
 
 Key = tuple[str, str, str]  # protocol, dataset, method

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from sdgnn import storage
-from sdgnn.reporting import grid, latex, published
 from sdgnn.pipeline.catalogue import Spec
+from sdgnn.reporting import grid, latex, published
 from sdgnn.reporting.grid import Grid
 from sdgnn.spreadsheets import write_xlsx
 

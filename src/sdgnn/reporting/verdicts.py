@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from sdgnn import methods
-from sdgnn.reporting import paired
 from sdgnn.pipeline.catalogue import Spec
+from sdgnn.reporting import paired
 from sdgnn.reporting.grid import Grid, signed
 from sdgnn.reporting.runs import Runs, count, listing
 

@@ -59,8 +59,8 @@ def load_splits(graph: Path, settings: dict[str, Any]) -> tuple[np.ndarray, list
     """A stored graph's labels, and its splits under the arguments of `make_splits`."""
     nodes = storage.read_parquet(graph / "nodes.parquet")
     y = nodes["y"].to_numpy()
-    public = nodes["public_split"].to_numpy() if "public_split" in nodes else None
-    return y, make_splits(y, **settings, public_split=public)
+    public = {"public": nodes["public_split"].to_numpy()} if "public_split" in nodes else None
+    return y, make_splits(y, **settings, stored=public)
 
 
 def write_run(

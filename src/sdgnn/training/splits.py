@@ -1,4 +1,4 @@
-"""The splits of a run, from a graph in memory or on disk. `sdgnn.protocols` says how they are made."""
+"""The splits of a run, from a graph in memory or on disk. `sdgnn.protocols` makes them."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
