@@ -8,7 +8,7 @@ from sdgnn.sources.download import copy, download
 
 
 def main(dataset: str, mirror: Path | None, output: Path) -> None:
-    source = BENCHMARKS[dataset].files[output.name]
+    source = BENCHMARKS[dataset].every_file[output.name]
     if mirror:
         copy(mirror.expanduser() / dataset / output.name, source, output)
     else:

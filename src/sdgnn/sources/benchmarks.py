@@ -2,6 +2,7 @@
 
 import pickle
 import warnings
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,16 +12,27 @@ from scipy import sparse
 
 from sdgnn.errors import unknown
 from sdgnn.graphs.arrays import to_adjacency
-from sdgnn.graphs.graph import Graph
-from sdgnn.sources.catalogue import BENCHMARKS
+from sdgnn.graphs.graph import UNUSED, Graph
+from sdgnn.sources.catalogue import BENCHMARKS, RawFile
 from sdgnn.sources.download import check
 
 
 class _Raw(NamedTuple):
+    """`one_way`: the file lists each undirected edge once, so its order is no direction."""
+
     x: Any
     edge_index: Any
     y: np.ndarray
-    public_split: np.ndarray | None = None
+    splits: Mapping[str, np.ndarray] = {}
+    one_way: bool = False
+
+
+def _split(size: int, members: Sequence[Any]) -> np.ndarray:
+    """Each node's part, from whatever indexes the training, validation and test nodes."""
+    parts = np.full(size, UNUSED, np.int8)
+    for part, nodes in enumerate(members):
+        parts[nodes] = part
+    return parts
 
 
 class _Unpickler(pickle.Unpickler):
@@ -45,10 +57,9 @@ def _planetoid(*paths: Path) -> _Raw:
     x = sparse.coo_array((known.data, (nodes[known.row], known.col)), (size, known.shape[1]))
     labels = np.zeros(size, np.int64)
     labels[nodes] = np.r_[ally, ty].argmax(axis=1)
-    split = np.full(size, -1, np.int8)
-    split[: len(y)], split[len(y) : len(y) + 500], split[test] = 0, 1, 2
+    public = _split(size, [slice(len(y)), slice(len(y), len(y) + 500), test])
     source = np.repeat(list(neighbours), list(map(len, neighbours.values())))
-    return _Raw(x, [source, list(chain(*neighbours.values()))], labels, split)
+    return _Raw(x, [source, list(chain(*neighbours.values()))], labels, {"public": public[None]})
 
 
 def _geom_gcn(edges: Path, nodes: Path) -> _Raw:
@@ -80,38 +91,77 @@ def _npz(path: Path) -> _Raw:
         return _Raw(x > 0, adjacency.tocoo().coords, arrays["labels"])
 
 
+def _heterophilous(path: Path) -> _Raw:
+    with np.load(path) as arrays:
+        y = arrays["node_labels"]
+        masks = zip(*(arrays[f"{part}_masks"] for part in ("train", "val", "test")), strict=True)
+        fixed = np.stack([_split(len(y), members) for members in masks])
+        return _Raw(arrays["node_features"], arrays["edges"].T, y, {"fixed": fixed}, one_way=True)
+
+
 _READERS: dict[str, Any] = {
     "planetoid": _planetoid,
     "geom_gcn": _geom_gcn,
     "sdcn": _sdcn,
     "npz": _npz,
+    "heterophilous": _heterophilous,
 }
 
 
+def _verified(files: dict[str, RawFile], folder: Path) -> list[Path]:
+    for file, source in files.items():
+        check(folder / file, source, "Delete it and run again.")
+    return [folder / file for file in files]
+
+
+def _arcs(edge_index: np.ndarray, size: int) -> sparse.csr_array:
+    """A 1 for each distinct edge in the direction given, without self-loops."""
+    source, target = edge_index[:, edge_index[0] != edge_index[1]]
+    arcs = sparse.csr_array((np.ones(len(source), bool), (source, target)), shape=(size, size))
+    return arcs.astype(np.float32)
+
+
 def load_benchmark(name: str, raw_folder: Path) -> Graph:
-    """The benchmark whose raw files are in `raw_folder`; all are checked before any is parsed."""
+    """The benchmark whose `files` are in `raw_folder`; all are checked before any is parsed."""
     if name not in BENCHMARKS:
         raise unknown("benchmark", name, BENCHMARKS)
-    benchmark, folder = BENCHMARKS[name], Path(raw_folder)
-    for file, source in benchmark.files.items():
-        check(folder / file, source, "Delete it and run again.")
-    raw = _READERS[benchmark.layout](*(folder / file for file in benchmark.files))
+    benchmark = BENCHMARKS[name]
+    raw = _READERS[benchmark.layout](*_verified(benchmark.files, Path(raw_folder)))
 
     x = sparse.csr_array(raw.x, dtype=np.float32)
     x.eliminate_zeros()
     x.sort_indices()
     x.indices, x.indptr = sparse.safely_cast_index_arrays(x)
     y = raw.y.astype(np.int64)
+    edge_index = np.asarray(raw.edge_index, np.int32)
+    adjacency = to_adjacency(edge_index, len(y))
+    arcs = adjacency if raw.one_way else _arcs(edge_index, len(y))
+    directed = arcs.nnz < adjacency.nnz
     return Graph(
         x=x,
-        adjacency=to_adjacency(np.asarray(raw.edge_index, np.int32), len(y)),
+        adjacency=adjacency,
         y=y,
         ids=np.arange(len(y)).astype(str),
         classes=[str(label) for label in range(y.max() + 1)],
-        public_split=raw.public_split,
+        splits=dict(raw.splits),
+        directed=directed,
+        arcs=arcs if directed else None,
         meta={
             "title": benchmark.title,
-            "synthetic": False,
+            "synthetic": benchmark.synthetic,
             "sources": {file: source.sha256 for file, source in benchmark.files.items()},
         },
     )
+
+
+def load_split_files(name: str, raw_folder: Path, size: int) -> np.ndarray:
+    """The fixed splits in the `split_files` of a benchmark of `size` nodes, as splits × nodes."""
+    splits = []
+    for path in _verified(BENCHMARKS[name].split_files, raw_folder):
+        with np.load(path) as arrays:
+            if "train_mask" in arrays:  # some are bytes, which would index as node numbers
+                members = [arrays[f"{part}_mask"] > 0 for part in ("train", "val", "test")]
+            else:
+                members = [arrays[part] for part in ("train", "valid", "test")]
+        splits.append(_split(size, members))
+    return np.stack(splits)
