@@ -67,7 +67,8 @@ class GraphSAP:
 
     def maximum(self, h: Tensor) -> Tensor:
         target, source = self.s.indices()
-        return h.scatter_reduce(0, target[:, None].expand(-1, h.shape[1]), h[source], "amax")
+        largest = h.scatter_reduce(0, target[:, None].expand(-1, h.shape[1]), h[source], "amax")
+        return largest * (h.norm() / largest.norm()).detach()
 
     def scores(self, weights: list[Tensor], alpha: Tensor) -> Tensor:
         w_in, b_in, layers, w_out, b_out = weights

@@ -7,7 +7,7 @@ from benchmarks import reference_training as reference
 from sdgnn.graphs.arrays import normalised
 from sdgnn.graphsap.architecture import OPERATIONS, Architecture
 from sdgnn.graphsap.network import Network
-from sdgnn.graphsap.search import Search, SearchRecipe, search
+from sdgnn.graphsap.search import Search, SearchRecipe, best_step, search
 from sdgnn.models.base import Inputs
 from sdgnn.training.loop import Recipe, fit_all
 from sdgnn.training.runs import measure
@@ -31,17 +31,14 @@ def both(graph, recipe, depth=3):
 
 
 @pytest.mark.parametrize("unrolled", [True, False])
-def test_the_alpha_gradient_matches_finite_differences(planted, double, unrolled):
+def test_the_alpha_gradient_matches_exact_derivatives(planted, double, unrolled):
     recipe = SearchRecipe(hidden=6, dropout=0, lr=0.5, unrolled=unrolled)
     ours, direct, weights = both(planted(nodes=30), recipe, depth=2)
-    alpha, numeric = ours.alpha.detach(), torch.zeros(ours.alpha.numel())
-    for k, nudge in enumerate(1e-6 * torch.eye(len(numeric)).view(-1, *alpha.shape)):
-        ahead, behind = (
-            direct.unrolled_loss(weights, alpha + sign * nudge, 0.5 * unrolled) for sign in (1, -1)
-        )
-        numeric[k] = (ahead - behind).item() / 2e-6
-    assert numeric.abs().max() > 1e-3
-    assert_close(ours.alpha_gradient()[0].flatten(), numeric, atol=1e-8, rtol=1e-5)
+    (exact,) = torch.autograd.grad(
+        direct.unrolled_loss(weights, ours.alpha, 0.5 * unrolled), ours.alpha
+    )
+    assert exact.abs().max() > 1e-3
+    assert_close(ours.alpha_gradient()[0], exact, atol=1e-8, rtol=1e-5)
 
 
 def test_in_single_precision_it_matches_second_derivatives_and_keeps_the_weights(planted):
@@ -100,3 +97,21 @@ def test_a_found_architecture_trains_and_never_saw_the_test_labels(planted, laye
         lambda _: Network.of(found, data, 32, 0.5, layer, 0.5), data, y, [split], Recipe(epochs=50)
     )
     assert measure(fit, y)["accuracy"] > 0.85
+
+
+def test_a_chain_of_maxima_does_not_grow(planted):
+    data, _, _ = prepare(planted(nodes=200))
+
+    def largest_score(operation):
+        chain = Architecture({j: {j - 1: operation} for j in range(1, 17)}, {16: operation})
+        torch.manual_seed(0)
+        network = Network.of(chain, data, 32, 0.5, "gcn", 0.5)
+        return network(data, torch.arange(200)).abs().max()
+
+    assert largest_score("max") < 5 * largest_score("identity")
+
+
+def test_alpha_comes_from_before_the_weights_overfit():
+    losses = np.abs(np.arange(100) - 40) / 100
+    losses[80] = -0.1  # one lucky draw of the dropout
+    assert best_step(losses) == 40

@@ -20,6 +20,11 @@ from sdgnn.ops.products import matmul
 T = TypeVar("T")
 
 
+@torch.no_grad()
+def _ratio_of_norms(state: Tensor, maximum: Tensor) -> Tensor:
+    return state.norm() / maximum.norm().clamp(min=torch.finfo(state.dtype).tiny)
+
+
 class Network(Model):
     """Identity-mapped layers, each fed by a weighted mean of earlier layers and their maxima.
 
@@ -77,7 +82,7 @@ class Network(Model):
 
     @contextmanager
     def replaying(self, tape: list[Any]) -> Iterator[None]:
-        """Record in an empty `tape`, or else reuse, the dropout masks, ReLU gates and maxima.
+        """Record in an empty `tape`, or else reuse, the dropout masks, gates, maxima and scales.
 
         Passes that share a tape lie on one smooth piece of the loss.
         """
@@ -105,7 +110,9 @@ class Network(Model):
         return x * self._choice(lambda: x.detach().sign().relu_())
 
     def _maximum(self, data: Inputs, h: Tensor) -> Tensor:
-        return take(h, self._choice(lambda: winners(data.looped.pattern, h)))
+        """Each neighbourhood's maximum, scaled to the norm of `h` so that chains do not grow."""
+        maximum = take(h, self._choice(lambda: winners(data.looped.pattern, h)))
+        return maximum * self._choice(lambda: _ratio_of_norms(h, maximum))
 
     def forward(self, data: Inputs, rows: Tensor, connections: Tensor | None = None) -> Tensor:
         """`connections` replaces the stored weights, and must be zero wherever those are."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy.ndimage import uniform_filter1d
 from torch import Tensor
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
 from tqdm import trange
@@ -15,7 +16,10 @@ from sdgnn.graphsap.network import Network
 from sdgnn.models.base import Inputs
 from sdgnn.training.adam import Adam
 from sdgnn.training.loop import Targets, seeded
+from sdgnn.training.runs import CURVES
 from sdgnn.training.splits import Split
+
+_SMOOTHING = 9  # steps
 
 
 @dataclass(frozen=True)
@@ -106,13 +110,25 @@ def _flat(tensors: Any) -> Tensor:
     return torch.cat([tensor.reshape(-1) for tensor in tensors])
 
 
+def best_step(val_losses: np.ndarray) -> int:
+    """The step with the least validation loss, smoothed, as dropout makes a single one noisy.
+
+    Later the weights overfit, and `zero` wins connections merely by shrinking the scores.
+    """
+    return int(uniform_filter1d(val_losses, _SMOOTHING, mode="nearest").argmin())
+
+
 def search(
     data: Inputs, y: np.ndarray, split: Split, depth: int, recipe: SearchRecipe
 ) -> tuple[Architecture, np.ndarray]:
     """The architecture found on one split's training and validation nodes, and the curves."""
+    curves, alphas = [], []
     with seeded(split.seed + 2, data.device):
         state = Search(data, y, split, depth, recipe)
-        curves = [state.step() for _ in trange(recipe.steps, disable=None, delay=1, leave=False)]
+        for _ in trange(recipe.steps, disable=None, delay=1, leave=False):
+            curves.append(state.step())
+            alphas.append(state.alpha.detach().cpu().numpy().copy())
     if not state.alpha.isfinite().all():
         raise SdgnnError("The search diverged: scale the features, or lower `graphsap.search.lr`.")
-    return discretise(state.alpha.detach().cpu().numpy()), np.array(curves)
+    history = np.array(curves)
+    return discretise(alphas[best_step(history[:, CURVES.index("val_loss")])]), history
