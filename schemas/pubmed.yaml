@@ -53,7 +53,12 @@ encoder:
   type: object
   additionalProperties: false
   properties:
-    model: {type: string, minLength: 1, description: A Hugging Face model name or a model folder.}
+    model:
+      type: string
+      minLength: 1
+      description: >-
+        A Hugging Face model (`name` or `name@revision`), a model folder, or `tfidf`, which needs
+        no download.
     precision:
       enum: [auto, float32, bfloat16]
       description: "`auto` is float32 on CPU and float16 on CUDA. `bfloat16` is approximate, and faster on recent CPUs."

@@ -46,10 +46,32 @@ def test_a_search_that_lists_fewer_ids_than_it_counts_fails(server, client):
         client.search("fish")
 
 
-def test_no_hits_is_no_error(server, client):
-    unknown = b"<ErrorList><PhraseNotFound>x</PhraseNotFound></ErrorList>"
-    server.script = [(200, b"<eSearchResult><Count>0</Count>%b</eSearchResult>" % unknown)]
-    assert client.search("x") == []
+def one_hit(notes):
+    hit = "<Count>1</Count><IdList><Id>7</Id></IdList>"
+    translation = "<QueryTranslation>fishes[MeSH Terms]</QueryTranslation>"
+    return 200, f"<eSearchResult>{hit}{translation}{notes}</eSearchResult>".encode()
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        "<ErrorList><PhraseNotFound>larvea</PhraseNotFound></ErrorList>",
+        "<ErrorList><FieldNotFound>larvea</FieldNotFound></ErrorList>",
+        '<WarningList><QuotedPhraseNotFound>"reef larvea"</QuotedPhraseNotFound></WarningList>',
+    ],
+)
+def test_a_term_that_pubmed_dropped_stops_the_search_at_once(server, client, notes):
+    server.script = [one_hit(notes)]
+    with pytest.raises(SdgnnError, match=r"does not know the .*larvea"):
+        client.search("fish")
+    assert len(server.requests) == 1
+
+
+def test_the_translated_query_and_its_count_are_logged(server, client, caplog):
+    caplog.set_level("INFO", "sdgnn")
+    server.script = [one_hit("<WarningList><PhraseIgnored>of</PhraseIgnored></WarningList>")]
+    assert client.search("fish") == [7]
+    assert "as fishes[MeSH Terms], and counts 1 hits" in caplog.text
 
 
 @pytest.mark.parametrize(

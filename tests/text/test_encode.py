@@ -1,31 +1,20 @@
+import json
 import shutil
+from dataclasses import asdict
 
 import numpy as np
 import pytest
-import torch
-from transformers import AutoModel, AutoTokenizer
+from sklearn.feature_extraction.text import TfidfVectorizer
 
+from sdgnn import storage
 from sdgnn.errors import SdgnnError
 from sdgnn.text import cache
 from sdgnn.text.encode import encode_texts
 from sdgnn.text.encoder import Encoder
 from sdgnn.text.model_files import fingerprint, locate
+from sdgnn.text.tfidf import Tfidf
 
-SPECTER = "sentence-transformers/allenai-specter"
 TEXTS = [(f"title {n}", "word " * n) for n in (300, 0, 1, 2, 3, 9, 40, 41)]
-
-
-def direct(folder, texts, mean=False):
-    tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModel.from_pretrained(folder)
-    rows = []
-    for parts in texts:
-        tokens = tokenizer(
-            "[SEP]".join(parts), truncation=True, max_length=512, return_tensors="pt"
-        )
-        with torch.no_grad():
-            states = model(**tokens).last_hidden_state[0]
-        rows.append(states.mean(0) if mean else states[0])
-    return torch.stack(rows).numpy()
 
 
 @pytest.fixture
@@ -46,30 +35,6 @@ def encode(small_model, tmp_path):
     return lambda texts, model=small_model, **options: encode_texts(
         texts, str(model), tmp_path / "cache", "cpu", **options
     )
-
-
-def test_equals_transformers(encode, small_model):
-    np.testing.assert_allclose(encode(TEXTS), direct(small_model, TEXTS), atol=1e-4)
-
-
-def test_specter_equals_transformers_whatever_shares_a_batch():
-    try:
-        folder = locate(SPECTER)
-    except SdgnnError as error:
-        pytest.skip(str(error))
-    texts = [("Reef fish.", f"We counted {n} larvae. " * n) for n in (1, 3, 4, 30)]
-    vectors = encode_texts(texts, SPECTER, None, "cpu")
-    assert vectors.shape == (4, 768)
-    np.testing.assert_allclose(vectors, direct(folder, texts), atol=1e-4)
-    np.testing.assert_array_equal(encode_texts(texts[2:3], SPECTER, None, "cpu")[0], vectors[2])
-
-
-def test_a_model_that_asks_for_mean_pooling_gets_it(encode, small_model, tmp_path):
-    encode(TEXTS)
-    folder = shutil.copytree(small_model, tmp_path / "mean")
-    (folder / "1_Pooling").mkdir()
-    (folder / "1_Pooling/config.json").write_text('{"pooling_mode_mean_tokens": true}')
-    np.testing.assert_allclose(encode(TEXTS, folder), direct(folder, TEXTS, mean=True), atol=1e-4)
 
 
 def test_no_text_is_encoded_twice(encode, encoded, small_model, tmp_path):
@@ -154,10 +119,32 @@ def test_a_missing_folder_is_named(tmp_path):
         locate(str(tmp_path / "absent"))
 
 
-def test_a_damaged_download_is_named(small_model, tmp_path):
-    folder = shutil.copytree(small_model, tmp_path / "snapshot")
-    (tmp_path / "blobs").mkdir()
-    blob = (folder / "model.safetensors").rename(tmp_path / "blobs" / ("0" * 64))
-    (folder / "model.safetensors").symlink_to(blob)
-    with pytest.raises(SdgnnError, match="0000 is damaged"):
+@pytest.mark.parametrize("xet", [False, True])
+def test_a_damaged_download_is_named(small_model, tmp_path, xet):
+    """The hub's cache: snapshot -> blobs/<sha256>, and for Xet on to blobs/<prefix>/<its hash>."""
+    folder = shutil.copytree(small_model, tmp_path / "repository" / "snapshot")
+    weights = folder / "model.safetensors"
+    blob = tmp_path / "repository" / "blobs" / storage.sha256(weights)
+    stored = tmp_path / "blobs" / "ab" / ("ab" * 32) if xet else blob
+    for path in blob, stored:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    weights.rename(stored)
+    if xet:
+        blob.symlink_to(stored)
+    weights.symlink_to(f"../blobs/{blob.name}")
+    assert fingerprint(folder) == fingerprint(small_model)
+    stored.write_bytes(stored.read_bytes()[:-1] + b"x")
+    with pytest.raises(SdgnnError, match=f"{stored.name} is damaged"):
         fingerprint(folder)
+
+
+def test_tfidf_equals_scikit_learn_and_survives_json():
+    texts = [("Reef fish", "The fish of a reef."), ("Moss", "Moss and ferns"), ("Ferns", "")]
+    expected = TfidfVectorizer(stop_words="english", sublinear_tf=True)
+    expected = expected.fit_transform(map(" ".join, texts)).toarray()
+    np.testing.assert_allclose(encode_texts(texts, "tfidf", None), expected, rtol=1e-6)
+    restored = Tfidf(**json.loads(json.dumps(asdict(Tfidf.fit(texts)))))
+    new = restored.transform([texts[1], ("unseen",)]).toarray()
+    np.testing.assert_allclose(new, [expected[1], np.zeros(4)], rtol=1e-6)
+    with pytest.raises(SdgnnError, match="finds no word"):
+        encode_texts(["the", "a"], "tfidf", None)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from datetime import date, timedelta
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import requests
 from filelock import FileLock
@@ -24,26 +24,38 @@ ATTEMPTS = 6
 BACKOFF = 1.0  # seconds before the first retry; it doubles
 INTERVAL = {"keyless": 0.37, "key": 0.11}  # seconds: under 3 and 10 requests a second
 _DATES = date(1700, 1, 1), date(2999, 12, 31)
+# How PubMed reports the parts of a query that it dropped or loosened before it answered.
+_NOT_FOUND = {
+    "FieldNotFound": "search field",
+    "PhraseNotFound": "term",
+    "QuotedPhraseNotFound": "quoted phrase",
+}
 
 
-def _parse_search(reply: bytes) -> tuple[int, list[int]]:
+class Hits(NamedTuple):
+    """A reply of esearch."""
+
+    total: int
+    ids: list[int]  # at most CAP
+    translation: str  # the query as PubMed understood it
+    not_found: list[str]
+
+
+def _parse_search(reply: bytes) -> Hits:
     try:
         root = etree.fromstring(reply, etree.XMLParser(**SAFE))
         if (message := root.findtext(".//ERROR")) is not None:
             raise SdgnnError(f"it holds the error message {message.strip()!r}")
-        if (field := root.findtext("ErrorList/FieldNotFound")) is not None:
-            raise SdgnnError(f"PubMed has no search field {field!r}")
-        count, ids = (
-            int(root.findtext("Count")),
-            [int(id.text) for id in root.iterfind("IdList/Id")],
-        )
+        count = int(root.findtext("Count"))
+        ids = [int(id.text) for id in root.iterfind("IdList/Id")]
     except SdgnnError:
         raise
     except (etree.XMLSyntaxError, TypeError, ValueError):
         raise SdgnnError("it is not a search result") from None
     if len(ids) < min(count, CAP):
         raise SdgnnError(f"it lists {len(ids)} of {count} hits")
-    return count, ids
+    not_found = [f"the {_NOT_FOUND[part.tag]} {part.text}" for part in root.iter(*_NOT_FOUND)]
+    return Hits(count, ids, root.findtext("QueryTranslation", ""), not_found)
 
 
 def delivered(reply: bytes) -> set[int]:
@@ -63,32 +75,43 @@ class EUtilities:
 
     def search(self, term: str) -> list[int]:
         """Every PMID that `term` finds, in ascending order."""
-        count, ids = self._search(term, ["crdt", "dp"], None)
-        if len(ids) < count:
+        hits = self._search(term)
+        log.info("PubMed read %s as %s, and counts %d hits.", term, hits.translation, hits.total)
+        if hits.not_found:
             raise SdgnnError(
-                f"E-utilities counted {count:,} hits for {term}, but listed {len(ids):,}. "
+                f"PubMed does not know {' or '.join(hits.not_found)}, so its {hits.total:,} hits "
+                f"are not those of {term}. Correct or remove that part of pubmed.query, "
+                "pubmed.journals or pubmed.years."
+            )
+        ids = set(hits.ids) if hits.total <= CAP else self._halves(term, ["crdt", "dp"], *_DATES)
+        if len(ids) < hits.total:
+            raise SdgnnError(
+                f"E-utilities counted {hits.total:,} hits for {term}, but listed {len(ids):,}. "
                 "PubMed may have changed meanwhile: run again."
             )
         return sorted(ids)
 
-    def _search(
-        self, term: str, fields: list[str], days: tuple[date, date] | None
-    ) -> tuple[int, set[int]]:
+    def _search(self, term: str) -> Hits:
+        return self._call("esearch", _parse_search, term=term, retmax=str(CAP))
+
+    def _halves(self, term: str, fields: list[str], first: date, last: date) -> set[int]:
         """Halve a search that passes the cap by the first date field, and one day by the next."""
-        asked = term
-        if days:
-            asked = f"({term}) AND {days[0]:%Y/%m/%d}:{days[1]:%Y/%m/%d}[{fields[0]}]"
-        count, ids = self._call("esearch", _parse_search, term=asked, retmax=str(CAP))
-        if count <= CAP:
-            return count, set(ids)
-        first, last = days or _DATES
-        if first == last:
-            if len(fields) == 1:
-                raise SdgnnError(f"{asked} has {count:,} hits, too many to list. Use pubmed.files.")
-            return self._search(asked, fields[1:], None)
         middle = first + (last - first) // 2
-        halves = (first, middle), (middle + timedelta(days=1), last)
-        return count, set().union(*(self._search(term, fields, half)[1] for half in halves))
+        ids: set[int] = set()
+        for start, end in (first, middle), (middle + timedelta(days=1), last):
+            asked = f"({term}) AND {start:%Y/%m/%d}:{end:%Y/%m/%d}[{fields[0]}]"
+            hits = self._search(asked)
+            if hits.total <= CAP:
+                ids.update(hits.ids)
+            elif start < end:
+                ids |= self._halves(term, fields, start, end)
+            elif len(fields) > 1:
+                ids |= self._halves(asked, fields[1:], *_DATES)
+            else:
+                raise SdgnnError(
+                    f"{asked} has {hits.total:,} hits, too many to list. Use pubmed.files."
+                )
+        return ids
 
     def fetch(self, pmids: list[int]) -> tuple[bytes, set[int]]:
         """The records' XML, and the PMIDs in it: unavailable ones are left out without a word."""

@@ -8,6 +8,7 @@ from typing import Any
 from sdgnn.errors import SdgnnError
 from sdgnn.pipeline.config import Config
 from sdgnn.pubmed.files import find_files
+from sdgnn.text.model_files import TFIDF
 
 CORPUS = "pubmed_corpus"
 
@@ -70,7 +71,9 @@ def journal_of(config: Config, dataset: str) -> str | int | None:
 
 
 def shards(config: Config, dataset: str) -> int:
-    return 1 if dataset in SYNTHETIC_JOURNALS else config["encoder"]["shards"]
+    """How many jobs encode a dataset. TF-IDF's weights come from all of its texts at once."""
+    whole = dataset in SYNTHETIC_JOURNALS or config["encoder"]["model"] == TFIDF
+    return 1 if whole else config["encoder"]["shards"]
 
 
 def _source_name(text: str, identity: str) -> str:

@@ -7,10 +7,9 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from sdgnn.device import resolve
 from sdgnn.errors import SdgnnError, unknown
 from sdgnn.text.cache import VectorCache, text_key
-from sdgnn.text.model_files import fingerprint, locate
+from sdgnn.text.model_files import TFIDF, fingerprint, locate
 
 log = logging.getLogger("sdgnn")
 
@@ -29,7 +28,7 @@ def encode_texts(
 
     Args:
         texts: each text's parts, such as title and abstract; the separator token joins them.
-        model: a Hugging Face name or a folder.
+        model: a Hugging Face name, a folder, or `tfidf`, which is fitted to these very texts.
         cache: a folder for the vectors, keyed by the model's files, the precision and the text.
         device: `auto`, `cpu` or `cuda`.
         precision: `auto` is float32 on CPU and float16 on CUDA.
@@ -38,10 +37,17 @@ def encode_texts(
         raise unknown("precision", precision, PRECISIONS)
     if len(texts) == 0:
         raise SdgnnError("There are no texts to encode.")
+    texts = [[parts] if isinstance(parts, str) else parts for parts in texts]
+    if model == TFIDF:
+        from sdgnn.text.tfidf import Tfidf
+
+        return Tfidf.fit(texts).transform(texts).toarray()
+
+    from sdgnn.device import resolve  # importing torch takes seconds
+
     target, folder = resolve(device), locate(model)
     if precision == "auto":
         precision = "float16" if target.type == "cuda" else "float32"
-    texts = [[parts] if isinstance(parts, str) else parts for parts in texts]
     keys = [text_key(parts) for parts in texts]
     store = VectorCache(cache and cache / f"{fingerprint(folder)}-{precision}-{_REVISION}", keys)
     store.refresh()

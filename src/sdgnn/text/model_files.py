@@ -1,58 +1,128 @@
-"""Where an encoder's files are, and a digest of them."""
+"""Where an encoder's files are, and a digest of them. Light to import."""
 
 import hashlib
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from sdgnn import storage
 from sdgnn.errors import SdgnnError
+from sdgnn.text.recipe import (
+    MODULE_WEIGHTS,
+    MODULES,
+    POOLING,
+    PROMPTS,
+    TRANSFORMER,
+    IncompleteModelError,
+    Projection,
+    is_basic,
+    read_recipe,
+)
 
-POOLING = "1_Pooling/config.json"
+SPECTER = "sentence-transformers/allenai-specter"
+TFIDF = "tfidf"  # a model without files
+_PINNED = {SPECTER: "2c68eeca61259b2dd70c3f2628219f925df7031a"}
+
 _SETTINGS = ("config.json", POOLING, "*token*.json", "vocab.*", "merges.txt", "*.model")
+_RECIPE = (MODULES, PROMPTS, TRANSFORMER, "chat_template.jinja", "[0-9]_*/config.json")
 _WEIGHTS = ("model*.safetensors*", "pytorch_model*.bin*")
+_MODULE_WEIGHTS = tuple(f"[0-9]_*/{name}" for name in MODULE_WEIGHTS)
+# A model loads without these, and then gives other vectors.
+_OPTIONAL = (MODULES, PROMPTS, "sentence_bert_config.json", "tokenizer_config.json")
+
+
+def _matching(folder: Path, patterns: Iterable[str]) -> list[Path]:
+    return sorted({path for pattern in patterns for path in folder.glob(pattern) if path.is_file()})
+
+
+def _transformer_files(folder: Path) -> list[Path]:
+    weights = _matching(folder, _WEIGHTS[:1]) or _matching(folder, _WEIGHTS[1:])
+    if not weights or not (folder / "config.json").is_file():
+        return []
+    return _matching(folder, _SETTINGS) + weights
 
 
 def model_files(folder: Path) -> list[Path]:
     """The files that decide the vectors; none if the folder holds no model."""
-    weights = sorted(folder.glob(_WEIGHTS[0])) or sorted(folder.glob(_WEIGHTS[1]))
-    if not weights or not (folder / "config.json").is_file():
-        return []
-    return sorted({path for pattern in _SETTINGS for path in folder.glob(pattern)}) + weights
+    files = _transformer_files(folder)
+    return files and sorted({*files, *_matching(folder, _RECIPE + _MODULE_WEIGHTS)})
+
+
+def _check(folder: Path) -> Path:
+    if not _transformer_files(folder):
+        raise IncompleteModelError(
+            f"encoder.model: the folder {folder} lacks config.json or PyTorch weights."
+        )
+    read_recipe(folder)
+    return folder
+
+
+def _cached(name: str, revision: str | None) -> Path | None:
+    """The model's folder in the hub's cache, if all of it is known to be there."""
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    with suppress(OSError, ValueError):
+        # The cache also remembers which files a repository does not have.
+        if all(try_to_load_from_cache(name, file, revision=revision) for file in _OPTIONAL):
+            patterns = [*_SETTINGS, *_RECIPE]
+            found = snapshot_download(
+                name, revision=revision, allow_patterns=patterns, local_files_only=True
+            )
+            return _check(Path(found))
+    return None
+
+
+def _download(name: str, revision: str | None) -> Path:
+    from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub.errors import RemoteEntryNotFoundError
+
+    for file in _OPTIONAL:  # one by one, since a snapshot falls back on the cache when offline
+        with suppress(RemoteEntryNotFoundError):
+            hf_hub_download(name, file, revision=revision)
+    for weights in _WEIGHTS:
+        patterns = [*_SETTINGS, *_RECIPE, *_MODULE_WEIGHTS, weights]
+        folder = Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
+        if _transformer_files(folder):
+            break
+    return folder
 
 
 def locate(model: str) -> Path:
-    """The folder of a model given by path or hub name. Only its first use needs the network."""
+    """The folder of a model, given by its path or as the hub's `name` or `name@revision`.
+
+    Only its first use needs the network. A model that cannot be applied exactly is refused.
+    """
     if (folder := Path(model).expanduser()).is_dir():
-        if not model_files(folder):
-            raise SdgnnError(f"encoder.model: the folder {model} lacks config.json or weights.")
-        return folder
+        return _check(folder)
+    name, _, given = model.partition("@")
+    revision = given or _PINNED.get(name)
+    try:
+        folder = _cached(name, revision) or _download(name, revision)
+    except (OSError, ValueError) as error:
+        reason = str(error).strip().splitlines()[0]
+        raise SdgnnError(
+            f"encoder.model: {model!r} is no folder, and could not be fetched from the Hugging "
+            f"Face hub ({reason}). For offline nodes, first run the `data` target where there is "
+            "a network."
+        ) from None
+    return _check(folder)
 
-    from huggingface_hub import snapshot_download
 
-    reason = "it has no PyTorch weights"
-    for offline in (True, False):
-        for weights in _WEIGHTS:
-            patterns = [*_SETTINGS, weights]
-            try:
-                found = snapshot_download(model, allow_patterns=patterns, local_files_only=offline)
-            except (OSError, ValueError) as error:
-                if not offline:
-                    reason = str(error).strip().splitlines()[0]
-                break
-            if model_files(Path(found)):
-                return Path(found)
-    raise SdgnnError(
-        f"encoder.model: {model!r} is no folder, and could not be fetched from the Hugging Face "
-        f"hub ({reason}). For offline nodes, first run the `data` target where there is a network."
-    )
+def _digest(path: Path) -> str:
+    """A file's SHA-256, which must be the name that the hub's cache gives to a large file."""
+    digest = storage.sha256(path)
+    # Only the first link: a Xet blob links on to a store whose names are digests of another kind.
+    blob = path.readlink() if path.is_symlink() else path
+    if blob.parent.name == "blobs" and len(blob.name) == 64 and blob.name != digest:
+        raise SdgnnError(f"The encoder's {path.resolve()} is damaged. Delete it and run again.")
+    return digest
 
 
 def fingerprint(folder: Path) -> str:
     """A digest that is equal for two copies of a model, wherever they lie."""
-    digests = ""
-    for path in model_files(folder):
-        digest, stored = storage.sha256(path), path.resolve()
-        # The hub's cache names a large file by its digest.
-        if stored.parent.name == "blobs" and len(stored.name) == 64 and stored.name != digest:
-            raise SdgnnError(f"The encoder's {stored} is damaged. Delete it and run again.")
-        digests += digest
-    return hashlib.sha256(digests.encode()).hexdigest()[:16]
+    digests = [_digest(path) for path in _transformer_files(folder)]
+    recipe = read_recipe(folder)
+    if not is_basic(folder, recipe):
+        layers = [step.weights for step in recipe.steps if isinstance(step, Projection)]
+        digests += [repr(recipe), *(_digest(folder / name) for name in layers)]
+    return hashlib.sha256("".join(digests).encode()).hexdigest()[:16]
