@@ -13,6 +13,9 @@ configfile: ROOT / "config.yaml"
 
 
 include: "rules/common.smk"
+include: "rules/lifecycle.smk"
+include: "rules/receipts.smk"
+include: "rules/resources.smk"
 include: "rules/encoder.smk"
 include: "rules/graphs.smk"
 include: "rules/pubmed.smk"
@@ -23,7 +26,6 @@ include: "rules/auto.smk"
 include: "rules/exports.smk"
 include: "rules/reporting.smk"
 include: "rules/targets.smk"
-include: "rules/resources.smk"
 
 
 workflow.default_target = "demo"

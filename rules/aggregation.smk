@@ -23,18 +23,24 @@ rule components:
     """Find the connected components of every node's neighbourhood."""
     input:
         edges=GRAPH_DIR + "/edges.npz",
+        changed=changed("components"),
     output:
         components=COMPONENTS,
     log:
         "results/logs/components/{dataset}.log",
     params:
         code=code("components.py"),
+        key=key("components"),
     threads: aggregation_threads
+    resources:
+        **requests("components"),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/components.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
         " --output={output.components:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule embed:
@@ -43,6 +49,7 @@ rule embed:
         edges=GRAPH_DIR + "/edges.npz",
         features=GRAPH_DIR + "/features.npz",
         components=COMPONENTS,
+        changed=changed("embed"),
     output:
         embedding=directory(EMBEDDING),
     log:
@@ -52,11 +59,16 @@ rule embed:
     params:
         settings=lambda w: as_json(embedding_settings(w.method)),
         code=code("embed.py"),
+        key=key("embed"),
     threads: aggregation_threads
+    resources:
+        **requests("embed"),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/embed.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
         " --components={input.components:q}"
         " --settings={params.settings:q}"
         " --output={output.embedding:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT

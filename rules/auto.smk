@@ -6,6 +6,7 @@ rule auto:
     input:
         GRAPH,
         components=COMPONENTS,
+        changed=changed("auto"),
     output:
         table=RUN,
         scores=SCORES,
@@ -16,6 +17,11 @@ rule auto:
     params:
         settings=lambda w: as_json(run_settings(w)),
         code=code("auto.py"),
+        key=key("auto"),
+    resources:
+        **requests("auto", gpu=True),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/auto.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
@@ -23,7 +29,7 @@ rule auto:
         " --settings={params.settings:q}"
         " --out={output.table:q}"
         " --scores={output.scores:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule predict:
@@ -31,6 +37,7 @@ rule predict:
     input:
         GRAPH,
         components=COMPONENTS,
+        changed=changed("predict"),
     output:
         "results/predictions/{dataset}.parquet",
     log:
@@ -39,7 +46,12 @@ rule predict:
         seed=config["seed"],
         device=config["device"],
         code=code("predict.py"),
+        key=key("predict"),
     threads: 5
+    resources:
+        **requests("predict", gpu=True),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/predict.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
@@ -47,4 +59,4 @@ rule predict:
         " --seed={params.seed:q}"
         " --device={params.device:q}"
         " --out={output:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT

@@ -1,41 +1,33 @@
-"""Checks the configuration, and defines what every rule uses: paths, the interpreter, rerun keys."""
+"""Checks the configuration, and defines what every rule uses: paths, the interpreter, code digests."""
 
 import json
 import re
 import sys
-import time
 
 from snakemake.settings.types import DeploymentMethod
 
 from sdgnn import methods
 from sdgnn.errors import SdgnnError
-from sdgnn.pipeline import plan, recovery
+from sdgnn.pipeline import paths, plan
 from sdgnn.pipeline.code import PACKAGE, digest, link_library
-from sdgnn.pipeline.config import put_user_first, validate
+from sdgnn.pipeline.config import prefer_user_to_demo_budget, validate
+from sdgnn.pipeline.paths import COMPONENTS, EMBEDDING, GRAPH, GRAPH_DIR, RUN, SCORES
 
 
-def checked(function, *arguments):
+def or_exit(function, *arguments):
     """Call `function`; a mistake in the configuration stops the run without a traceback."""
     try:
         return function(*arguments)
-    except SdgnnError as error:
+    except (SdgnnError, OSError) as error:
         sys.exit(f"Error: {error}")
 
 
-checked(validate, config, ROOT / "schemas")
-put_user_first(config, workflow.config_settings.overwrite_config)
-
-STARTED = time.time()
-if workflow.is_main_process:
-    RUNNING = recovery.clear_stale_locks(Path(".snakemake"))
-
-
-onerror:
-    print(*recovery.failures(Path("results/logs"), STARTED), sep="\n", file=sys.stderr)
-
+or_exit(validate, config, ROOT / "schemas")
+prefer_user_to_demo_budget(config, workflow.config_settings.overwrite_config)
 
 PYTHON = sys.executable
 SCRIPTS = ROOT / "workflow_scripts"
+ENVIRONMENT = str(ROOT / "envs" / "conda.yaml")
 
 # Snakemake holds OpenMP and BLAS to the job's threads; numba needs telling. glibc is told to
 # reuse freed memory, as training frees and allocates the same tensors in every epoch.
@@ -49,13 +41,6 @@ if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     EXPORTS += f" PYTHONPATH={link_library(Path('.snakemake/library'))}"
 shell.prefix(f"set -euo pipefail; export {EXPORTS}; ")
 
-GRAPH_DIR = "results/graphs/{dataset}"
-GRAPH = [GRAPH_DIR + "/" + name for name in ("nodes.parquet", "edges.npz", "features.npz")]
-COMPONENTS = GRAPH_DIR + "/components.npz"
-EMBEDDING = "results/embeddings/{dataset}/{method}"
-RUN = "results/runs/{protocol}/{dataset}/{method}.parquet"
-SCORES = "results/scores/{protocol}/{dataset}/{method}.npz"
-
 
 wildcard_constraints:
     dataset=r"[\w-]+",
@@ -63,9 +48,12 @@ wildcard_constraints:
     protocol="|".join(plan.PROTOCOLS),
 
 
-def code(script, *library_files):
-    """A `params` value that changes with the script, the modules it imports and these files."""
-    return digest(SCRIPTS / script, *(PACKAGE / name for name in library_files))
+def code(script, *files):
+    """A `params` value that changes with the script, these files, and the modules they import.
+
+    A relative path among `files` starts at this library's folder.
+    """
+    return digest(SCRIPTS / script, *(PACKAGE / name for name in files))
 
 
 def as_json(value):

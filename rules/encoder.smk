@@ -9,15 +9,23 @@ TEXT_CACHE = str(Path(config["encoder"]["cache"]).expanduser())
 rule fetch_encoder:
     """Fetch the encoder, so that later jobs need no network."""
     input:
-        folder=lambda w: model_files(Path(config["encoder"]["model"]).expanduser()),
+        changed=changed("fetch_encoder"),
     output:
         record=ENCODER,
     log:
         "results/logs/fetch_encoder.log",
     params:
         model=lambda w: config["encoder"]["model"],
+        content=lambda w: contents(*model_files(Path(config["encoder"]["model"]).expanduser())),
+        code=code("fetch_encoder.py"),
+        key=key("fetch_encoder"),
+    resources:
+        **requests("fetch_encoder"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/fetch_encoder.py"
         " --model={params.model:q}"
         " --output={output.record:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT

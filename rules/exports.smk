@@ -18,6 +18,7 @@ rule export_predictions:
     """Write the predictions for spreadsheets, and print their held-out accuracy."""
     input:
         predictions="results/predictions/{dataset}.parquet",
+        changed=changed("export_predictions"),
     output:
         csv="results/predictions/{dataset}.csv",
         xlsx="results/predictions/{dataset}.xlsx",
@@ -25,12 +26,18 @@ rule export_predictions:
         "results/logs/export_predictions/{dataset}.log",
     params:
         code=code("export_predictions.py"),
+        key=key("export_predictions"),
+    resources:
+        **requests("export_predictions"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/export_predictions.py"
         " --predictions={input.predictions:q}"
         " --csv={output.csv:q}"
         " --xlsx={output.xlsx:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule export_diversity:
@@ -38,18 +45,25 @@ rule export_diversity:
     input:
         graph=GRAPH,
         components=COMPONENTS,
+        changed=changed("export_diversity"),
     output:
         csv="results/exports/{dataset}/structural_diversity.csv",
     log:
         "results/logs/export_diversity/{dataset}.log",
     params:
         code=code("export_diversity.py"),
+        key=key("export_diversity"),
+    resources:
+        **requests("export_diversity"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/export_diversity.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
         " --components={input.components:q}"
         " --output={output.csv:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule export_embedding:
@@ -57,6 +71,7 @@ rule export_embedding:
     input:
         nodes=GRAPH_DIR + "/nodes.parquet",
         embedding=EMBEDDING,
+        changed=changed("export_embedding"),
     output:
         parquet="results/exports/{dataset}/{method}.parquet",
     log:
@@ -65,12 +80,17 @@ rule export_embedding:
         method=methods.pattern("sdgnn"),
     params:
         code=code("export_embedding.py"),
+        key=key("export_embedding"),
+    resources:
+        **requests("export_embedding"),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/export_embedding.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
         " --embedding={input.embedding:q}"
         " --output={output.parquet:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule predictions:

@@ -11,13 +11,14 @@ def architectures(w):
     if "search" in settings:
         return expand(ARCHITECTURE, split=range(plan.count_splits(settings["splits"])), **w)
     edited = w.method == "graphsap_edited"
-    return [checked(plan.edited_architecture, config, w.dataset)] if edited else []
+    return [or_exit(plan.edited_architecture, config, w.dataset)] if edited else []
 
 
 rule search_graphsap:
     """The bi-level search on one split."""
     input:
         GRAPH,
+        changed=changed("search_graphsap"),
     output:
         architecture=ARCHITECTURE,
         curves=SEARCH_CURVES,
@@ -29,13 +30,18 @@ rule search_graphsap:
     params:
         settings=lambda w: as_json(plan.search_settings(run_settings(w), int(w.split))),
         code=code("search_graphsap.py"),
+        key=key("search_graphsap"),
+    resources:
+        **requests("search_graphsap", gpu=True),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/search_graphsap.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
         " --settings={params.settings:q}"
         " --architecture={output.architecture:q}"
         " --curves={output.curves:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule train_graphsap:
@@ -43,6 +49,7 @@ rule train_graphsap:
     input:
         GRAPH,
         architectures=architectures,
+        changed=changed("train_graphsap"),
     output:
         table=RUN,
         scores=SCORES,
@@ -54,6 +61,11 @@ rule train_graphsap:
     params:
         settings=lambda w: as_json(run_settings(w)),
         code=code("train_graphsap.py"),
+        key=key("train_graphsap"),
+    resources:
+        **requests("train_graphsap", gpu=True),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/train_graphsap.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
@@ -62,7 +74,7 @@ rule train_graphsap:
         " --out={output.table:q}"
         " --scores={output.scores:q}"
         " --curves={output.curves:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 use rule choose_baseline_depth as choose_graphsap_depth with:

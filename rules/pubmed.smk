@@ -7,8 +7,8 @@ and results/graphs/<dataset>/ for the journals and the whole year subgraph.
 from sdgnn.pubmed import plan as pubmed_plan
 from sdgnn.pubmed.files import checksum_file
 
-PUBMED_FILES = checked(pubmed_plan.local_files, config)
-PUBMED_SEARCHES = checked(pubmed_plan.searches, config)
+PUBMED_FILES = or_exit(pubmed_plan.local_files, config)
+PUBMED_SEARCHES = or_exit(pubmed_plan.searches, config)
 
 JOURNALS = pubmed_plan.journal_datasets(config)
 SYNTHETIC_JOURNALS = pubmed_plan.SYNTHETIC_JOURNALS
@@ -28,15 +28,29 @@ wildcard_constraints:
     study="main|synthetic",
 
 
-def source_files(w):
+def made_source(w):
+    """The inputs of a source that the workflow makes itself; none for a user's file."""
     if w.study == "synthetic":
         return {"file": SYNTHETIC_XML, "report": []}
     if w.source in PUBMED_SEARCHES:
         stem = DOWNLOAD.format(source=w.source)
         return {"file": stem + ".xml.gz", "report": stem + ".json"}
-    file = PUBMED_FILES[w.source]
-    checksum = [str(checksum_file(file))] if checksum_file(file).exists() else []
-    return {"file": str(file), "report": [], "checksum": checksum}
+    return {"file": [], "report": []}
+
+
+def source_file(w):
+    return made_source(w)["file"] or str(PUBMED_FILES[w.source])
+
+
+def source_contents(w):
+    if made_source(w)["file"]:
+        return []
+    return contents(PUBMED_FILES[w.source], checksum_file(PUBMED_FILES[w.source]))
+
+
+def mesh_tree_contents(w):
+    mesh_tree = pubmed_plan.label_rule(config, w.study)["mesh_tree"]
+    return contents(mesh_tree) if mesh_tree else []
 
 
 def parsed_files(w):
@@ -45,9 +59,15 @@ def parsed_files(w):
 
 
 def study_files(w):
-    checked(pubmed_plan.journal_of, config, w.dataset)
+    or_exit(pubmed_plan.journal_of, config, w.dataset)
     names = ["years.parquet", "journals.parquet", "papers.parquet", "edges.npz"]
     return expand(STUDY + "/{name}", study=pubmed_plan.study_of(w.dataset), name=names)
+
+
+def encoder_threads(w):
+    """On one machine the shards share its cores; a cluster's `max-threads` is the only limit."""
+    cores = workflow.resource_settings.cores
+    return min(8, max(1, cores // int(w.shards))) if cores and workflow.local_exec else 8
 
 
 def shard_files(w):
@@ -58,6 +78,8 @@ def shard_files(w):
 
 rule download_pubmed:
     """Fetch the records of one journal, or of `pubmed.query`, from E-utilities."""
+    input:
+        before_download,
     output:
         records=DOWNLOAD + ".xml.gz",
         report=DOWNLOAD + ".json",
@@ -67,6 +89,11 @@ rule download_pubmed:
         source=one_of(PUBMED_SEARCHES),
     params:
         search=lambda w: as_json(PUBMED_SEARCHES[w.source]),
+    resources:
+        **requests("download_pubmed"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/download_pubmed.py"
         " --search={params.search:q}"
@@ -78,22 +105,31 @@ rule download_pubmed:
 
 rule synthetic_pubmed:
     """Generate the demo's synthetic records."""
+    input:
+        changed=changed("synthetic_pubmed"),
     output:
         records=SYNTHETIC_XML,
     log:
         "results/logs/synthetic_pubmed.log",
     params:
         code=code("synthetic_pubmed.py"),
+        key=key("synthetic_pubmed"),
+    resources:
+        **requests("synthetic_pubmed"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/synthetic_pubmed.py"
         " --output={output.records:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule parse_pubmed:
     """Stream one source file into a table of its records and deletions."""
     input:
-        unpack(source_files),
+        unpack(made_source),
+        changed=changed("parse_pubmed"),
     output:
         records=STUDY + "/records/{source}.parquet",
     log:
@@ -101,19 +137,27 @@ rule parse_pubmed:
     wildcard_constraints:
         source=r"[\w-]+",
     params:
+        file=source_file,
+        content=source_contents,
         code=code("parse_pubmed.py"),
+        key=key("parse_pubmed"),
+    resources:
+        **requests("parse_pubmed"),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/parse_pubmed.py"
-        " --file={input.file:q}"
+        " --file={params.file:q}"
         " --report={input.report:q}"
         " --output={output.records:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule select_years:
     """Apply replacements and deletions across the files, then keep the chosen years."""
     input:
         records=parsed_files,
+        changed=changed("select_years"),
     output:
         papers=STUDY + "/years.parquet",
         journals=STUDY + "/journals.parquet",
@@ -121,15 +165,19 @@ rule select_years:
         "results/logs/select_years/{study}.log",
     params:
         years=lambda w: as_json(pubmed_plan.years(config, w.study)),
-        order=lambda w: as_json(parsed_files(w)),
         code=code("select_years.py"),
+        key=key("select_years"),
+    resources:
+        **requests("select_years"),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/select_years.py"
         " --records {input.records:q}"
         " --years={params.years:q}"
         " --papers={output.papers:q}"
         " --journals={output.journals:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule label_papers:
@@ -137,7 +185,7 @@ rule label_papers:
     input:
         papers=STUDY + "/years.parquet",
         journals=STUDY + "/journals.parquet",
-        mesh_tree=lambda w: pubmed_plan.label_rule(config, w.study)["mesh_tree"] or [],
+        changed=changed("label_papers"),
     output:
         papers=STUDY + "/papers.parquet",
         edges=STUDY + "/edges.npz",
@@ -146,18 +194,25 @@ rule label_papers:
         "results/logs/label_papers/{study}.log",
     params:
         settings=lambda w: as_json(pubmed_plan.label_rule(config, w.study)),
+        mesh_tree=mesh_tree_contents,
         code=code("label_papers.py"),
+        key=key("label_papers"),
+    resources:
+        **requests("label_papers"),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/label_papers.py"
         " --study=results/pubmed/{wildcards.study:q}"
         " --rule={params.settings:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule split_journal:
     """Take the nodes, edges and texts of one journal, or of the whole year subgraph."""
     input:
         study=study_files,
+        changed=changed("split_journal"),
     output:
         nodes=STUDY_DATASET + "/nodes.parquet",
         edges=STUDY_DATASET + "/edges.npz",
@@ -170,12 +225,18 @@ rule split_journal:
         study=lambda w: pubmed_plan.study_of(w.dataset),
         journal=lambda w: as_json(pubmed_plan.journal_of(config, w.dataset)),
         code=code("split_journal.py"),
+        key=key("split_journal"),
+    resources:
+        **requests("split_journal"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/split_journal.py"
         " --study=results/pubmed/{params.study:q}"
         " --journal={params.journal:q}"
         " --output=results/pubmed/datasets/{wildcards.dataset:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule encode_papers:
@@ -183,6 +244,7 @@ rule encode_papers:
     input:
         texts=STUDY_DATASET + "/texts.parquet",
         encoder=ENCODER,
+        changed=changed("encode_papers"),
     output:
         vectors=temp(STUDY_DATASET + "/vectors_{shard}_of_{shards}.npz"),
     log:
@@ -190,11 +252,16 @@ rule encode_papers:
     wildcard_constraints:
         shard=r"\d+",
         shards=r"\d+",
-    threads: lambda w: min(8, max(1, workflow.cores // int(w.shards)))
+    threads: encoder_threads
     params:
         model=lambda w: config["encoder"]["model"],
         precision=config["encoder"]["precision"],
         code=code("encode_papers.py"),
+        key=key("encode_papers"),
+    resources:
+        **requests("encode_papers", gpu=True),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/encode_papers.py"
         " --texts={input.texts:q}"
@@ -205,7 +272,7 @@ rule encode_papers:
         " --device={config[device]:q}"
         " --cache={TEXT_CACHE:q}"
         " --output={output.vectors:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule pubmed_graph:
@@ -214,6 +281,7 @@ rule pubmed_graph:
         nodes=STUDY_DATASET + "/nodes.parquet",
         edges=STUDY_DATASET + "/edges.npz",
         shards=shard_files,
+        changed=changed("pubmed_graph"),
     output:
         graph=GRAPH,
     log:
@@ -221,12 +289,15 @@ rule pubmed_graph:
     wildcard_constraints:
         dataset=one_of(PUBMED_DATASETS),
     params:
-        # The shards are temporary, so what decides their content is this rule's rerun key too.
-        precision=config["encoder"]["precision"],
-        code=[code("pubmed_graph.py"), code("encode_papers.py")],
+        code=code("pubmed_graph.py"),
+        key=key("pubmed_graph"),
+    resources:
+        **requests("pubmed_graph"),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/pubmed_graph.py"
         " --dataset=results/pubmed/datasets/{wildcards.dataset:q}"
         " --shards {input.shards:q}"
         " --graph=results/graphs/{wildcards.dataset:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT

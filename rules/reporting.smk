@@ -29,7 +29,7 @@ SOURCES = {
 
 @cache
 def get_spec(name):
-    spec = checked(CATALOGUE.spec, name)
+    spec = or_exit(CATALOGUE.spec, name)
     known = ["main", "synthetic"] if spec["kind"] == "funnel" else DATASETS
     for dataset in spec["datasets"]:
         if dataset not in known and not Path(GRAPH[0].format(dataset=dataset)).exists():
@@ -49,7 +49,7 @@ def get_contents(names, table="parquet", figure="json"):
     suffixes = {"tables": table, "figures": figure}
     return [
         f"results/{spec['section']}/{spec['name']}.{suffixes[spec['section']]}"
-        for spec in checked(CATALOGUE.contents, names)
+        for spec in or_exit(CATALOGUE.contents, names)
     ]
 
 
@@ -63,14 +63,15 @@ def get_report_settings(wildcards):
     return json.dumps({"absent": CATALOGUE.absent(get_reported()), "settings": shareable(config)})
 
 
-checked(plan.check_names, config, DATASETS)
-checked(CATALOGUE.contents, [*config["targets"], *config["report"]["include"]])
+or_exit(plan.check_names, config, DATASETS)
+or_exit(CATALOGUE.contents, [*config["targets"], *config["report"]["include"]])
 
 
 rule table:
     """One table as Parquet (a row per cell), LaTeX and xlsx."""
     input:
         sources=lambda w: get_files(w.name),
+        changed=changed("table"),
     output:
         parquet="results/tables/{name}.parquet",
         tex="results/tables/{name}.tex",
@@ -82,6 +83,12 @@ rule table:
     params:
         spec=lambda w: as_json(get_spec(w.name)),
         code=code("table.py", *PUBLISHED),
+        key=key("table"),
+    resources:
+        **requests("table"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/table.py"
         " --spec={params.spec:q}"
@@ -89,13 +96,14 @@ rule table:
         " --parquet={output.parquet:q}"
         " --tex={output.tex:q}"
         " --xlsx={output.xlsx:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule tsne:
     """The t-SNE projection of one model's class scores."""
     input:
         scores=SCORES,
+        changed=changed("tsne"),
     output:
         points=TSNE,
     log:
@@ -103,12 +111,18 @@ rule tsne:
     params:
         settings=lambda w: as_json(config["tsne"] | {"seed": config["seed"]}),
         code=code("tsne.py"),
+        key=key("tsne"),
+    resources:
+        **requests("tsne"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/tsne.py"
         " --scores={input.scores:q}"
         " --settings={params.settings:q}"
         " --points={output.points:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule figure:
@@ -116,6 +130,7 @@ rule figure:
     input:
         runs=lambda w: get_files(w.name, [RUN]),
         sources=lambda w: get_files(w.name),
+        changed=changed("figure"),
     output:
         pdf="results/figures/{name}.pdf",
         png=report("results/figures/{name}.png", category="Figures", labels={"figure": "{name}"}),
@@ -127,6 +142,12 @@ rule figure:
     params:
         spec=lambda w: as_json(get_spec(w.name)),
         code=code("figure.py"),
+        key=key("figure"),
+    resources:
+        **requests("figure"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/figure.py"
         " --spec={params.spec:q}"
@@ -135,7 +156,7 @@ rule figure:
         " --pdf={output.pdf:q}"
         " --png={output.png:q}"
         " --about={output.about:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule report_page:
@@ -144,6 +165,7 @@ rule report_page:
         parts=lambda w: get_contents(get_reported()),
         included=lambda w: get_contents(get_reported(), "tex", "pdf"),
         pictures=lambda w: get_contents(get_reported(), figure="png"),
+        changed=changed("report_page"),
     output:
         html=report("results/report.html", category="Report", labels={"page": "report"}),
         tex="results/report.tex",
@@ -153,6 +175,12 @@ rule report_page:
     params:
         about=get_report_settings,
         code=code("report.py", *TEMPLATES),
+        key=key("report_page"),
+    resources:
+        **requests("report_page"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/report.py"
         " --items {input.parts:q}"
@@ -160,7 +188,7 @@ rule report_page:
         " --html={output.html:q}"
         " --tex={output.tex:q}"
         " --summary={output.summary:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule results_page:
@@ -168,6 +196,7 @@ rule results_page:
     input:
         parts=lambda w: get_contents(get_reported()),
         pictures=lambda w: get_contents(get_reported(), figure="png"),
+        changed=changed("results_page"),
     output:
         page="results/results.md",
         pictures=directory("results/results-figures"),
@@ -176,10 +205,16 @@ rule results_page:
     params:
         about=get_report_settings,
         code=code("results_page.py", *TEMPLATES),
+        key=key("results_page"),
+    resources:
+        **requests("results_page"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/results_page.py"
         " --items {input.parts:q}"
         " --about={params.about:q}"
         " --page={output.page:q}"
         " --pictures={output.pictures:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT

@@ -4,7 +4,7 @@ PREDICTED = {"demo": ["karate"], "user_datasets": USER_DATASETS}
 
 
 def get_predictions(target):
-    return [f"results/predictions/{dataset}.csv" for dataset in PREDICTED.get(target, [])]
+    return expand(paths.PREDICTIONS + ".csv", dataset=PREDICTED.get(target, []))
 
 
 def get_target(name):
@@ -13,7 +13,7 @@ def get_target(name):
     def files(wildcards):
         if name == "user_datasets" and not USER_DATASETS:
             sys.exit("Error: the target user_datasets needs `datasets` in the config.")
-        return [*get_contents([name], "tex", "pdf"), *get_predictions(name), "results/report.html"]
+        return [*get_contents([name], "tex", "pdf"), *get_predictions(name), paths.REPORT + ".html"]
 
     return files
 
@@ -61,8 +61,9 @@ rule data:
 
 
 onsuccess:
+    recovery.unregister()
     asked = sorted(set(workflow.dag_settings.targets or ["demo"]) & set(config["targets"]))
-    if asked and (summary := Path("results/summary.txt")).exists():
+    if asked and (summary := Path(paths.SUMMARY)).exists():
         print(summary.read_text(encoding="utf-8"), end="")
         for path in (path for target in asked for path in get_predictions(target)):
             print(f"Predictions  {path}")

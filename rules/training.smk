@@ -4,7 +4,7 @@ DEPTH = "_depth[0-9]+"
 
 
 def run_settings(w):
-    return checked(plan.run_settings, config, w.protocol, w.dataset, w.method)
+    return or_exit(plan.run_settings, config, w.protocol, w.dataset, w.method)
 
 
 def depth_choices(pattern):
@@ -25,6 +25,7 @@ rule classify:
     input:
         nodes=GRAPH[0],
         embedding=EMBEDDING,
+        changed=changed("classify"),
     output:
         table=RUN,
         scores=SCORES,
@@ -35,6 +36,11 @@ rule classify:
     params:
         settings=lambda w: as_json(run_settings(w)),
         code=code("classify.py"),
+        key=key("classify"),
+    resources:
+        **requests("classify", gpu=True),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/classify.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
@@ -42,7 +48,7 @@ rule classify:
         " --settings={params.settings:q}"
         " --out={output.table:q}"
         " --scores={output.scores:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule train_baseline:
@@ -50,6 +56,7 @@ rule train_baseline:
     input:
         GRAPH,
         components=lambda w: expand(COMPONENTS, **w) * methods.method(w.method).uses_components,
+        changed=changed("train_baseline"),
     output:
         table=RUN,
         scores=SCORES,
@@ -60,6 +67,11 @@ rule train_baseline:
     params:
         settings=lambda w: as_json(run_settings(w)),
         code=lambda w: code("train_baseline.py", methods.model_file(w.method)),
+        key=key("train_baseline"),
+    resources:
+        **requests("train_baseline", gpu=True),
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/train_baseline.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
@@ -67,7 +79,7 @@ rule train_baseline:
         " --settings={params.settings:q}"
         " --out={output.table:q}"
         " --scores={output.scores:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule choose_baseline_depth:
@@ -75,6 +87,7 @@ rule choose_baseline_depth:
     input:
         runs=depth_choices(RUN),
         scores=depth_choices(SCORES),
+        changed=changed("choose_baseline_depth"),
     output:
         table=RUN,
         scores=SCORES,
@@ -85,13 +98,19 @@ rule choose_baseline_depth:
         method=with_depth("baseline"),
     params:
         code=code("choose_depth.py"),
+        key=key("choose_baseline_depth"),
+    resources:
+        **requests("choose_baseline_depth"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/choose_depth.py"
         " --runs {input.runs:q}"
         " --depth-scores {input.scores:q}"
         " --out={output.table:q}"
         " --scores={output.scores:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 ruleorder: choose_baseline_depth > train_baseline
@@ -101,6 +120,7 @@ rule majority:
     """The most frequent training class."""
     input:
         GRAPH[0],
+        changed=changed("majority"),
     output:
         table=RUN,
         scores=SCORES,
@@ -111,19 +131,26 @@ rule majority:
     params:
         settings=lambda w: as_json(run_settings(w)),
         code=code("majority.py"),
+        key=key("majority"),
+    resources:
+        **requests("majority"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/majority.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
         " --settings={params.settings:q}"
         " --out={output.table:q}"
         " --scores={output.scores:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule export_splits:
     """The training, validation and test nodes of a dataset's runs."""
     input:
         GRAPH[0],
+        changed=changed("export_splits"),
     output:
         "results/splits/{protocol}/{dataset}.parquet",
     log:
@@ -131,9 +158,15 @@ rule export_splits:
     params:
         settings=lambda w: as_json(plan.split_settings(config, w.protocol, w.dataset, "majority")),
         code=code("export_splits.py"),
+        key=key("export_splits"),
+    resources:
+        **requests("export_splits"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/export_splits.py"
         " --graph=results/graphs/{wildcards.dataset:q}"
         " --settings={params.settings:q}"
         " --out={output:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT

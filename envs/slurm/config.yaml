@@ -6,8 +6,12 @@ local-cores: 2       # for downloads and seconds-long jobs, which stay on the su
 latency-wait: 120    # seconds for an output to appear on a network file system
 retries: 2           # each retry doubles the memory and the time
 keep-going: true
-slurm-status-command: squeue   # needs no accounting database; sacct also works where there is one
-slurm-init-seconds-before-status-checks: 10
+max-threads: 4       # the most cores that a job asks for
+# squeue needs no accounting database, but forgets a job MinJobAge seconds after its end, and the
+# executor waits up to 180 s between checks. It turns to sacct where MinJobAge is under three
+# times the pause below, so keep that above 60; with `sacct` here, 10 is safe and quicker.
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 65
 
 resources:
   longest_runtime: 1440   # the most minutes that a job asks for: your partition's limit
@@ -23,5 +27,6 @@ resources:
 #   search_graphsap: *gpu
 #   train_graphsap: *gpu
 #   encode_papers: *gpu
+#   user_graph: *gpu      # only for `text` columns
 #   auto: *gpu
 #   predict: *gpu

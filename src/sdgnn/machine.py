@@ -1,5 +1,8 @@
 """What this machine can spare."""
 
+import shutil
+import subprocess
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,3 +15,9 @@ def available_memory() -> int:
     with suppress(OSError, ValueError):
         available = min(available, int(Path("/sys/fs/cgroup/memory.max").read_text()))
     return available
+
+
+def has_cuda() -> bool:
+    """Whether torch finds a card, without loading torch into this process."""
+    asking = [sys.executable, "-c", "import torch; exit(not torch.cuda.is_available())"]
+    return bool(shutil.which("nvidia-smi")) and subprocess.run(asking).returncode == 0

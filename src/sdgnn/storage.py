@@ -16,15 +16,19 @@ if TYPE_CHECKING:
     import numpy as np
     import pandas as pd
 
-FORMAT = 1
+FORMAT = 2
 Meta = dict[str, Any]
+
+
+def unique_name() -> str:
+    return uuid.uuid4().hex[:12]
 
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a hidden sibling to write; it takes the name `path` only once it is complete."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{uuid.uuid4().hex[:12]}{path.suffix}")
+    partial = path.with_name(f".partial-{unique_name()}{path.suffix}")
     try:
         yield partial
         partial.replace(path)

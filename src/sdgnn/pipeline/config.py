@@ -3,6 +3,7 @@
 import json
 from contextlib import suppress
 from functools import reduce
+from importlib import import_module
 from operator import getitem
 from pathlib import Path
 from typing import Any
@@ -16,11 +17,24 @@ from sdgnn.errors import SdgnnError, unknown
 Config = dict[str, Any]
 
 
+def _fill_enums(schema: Any) -> None:
+    """Replace each `enum_from: "module:NAME"` by the names in that collection."""
+    if isinstance(schema, dict):
+        if "enum_from" in schema:
+            module, _, name = schema.pop("enum_from").partition(":")
+            schema["enum"] = [*getattr(import_module(module), name), *schema.get("enum", [])]
+        schema = list(schema.values())
+    if isinstance(schema, list):
+        for part in schema:
+            _fill_enums(part)
+
+
 def load_schema(folder: Path) -> dict[str, Any]:
     """One schema from the files in `folder`, each of which describes some top-level keys."""
     properties: dict[str, Any] = {}
     for path in sorted(folder.glob("*.yaml")):
         properties |= yaml.load(path.read_bytes(), yaml.CSafeLoader)
+    _fill_enums(properties)
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
@@ -46,7 +60,7 @@ def validate(config: Config, schemas: Path) -> None:
     raise SdgnnError(f"Config key {prefix[:-1]!r}: {error.message}.")
 
 
-def put_user_first(config: Config, given: Config) -> None:
+def prefer_user_to_demo_budget(config: Config, given: Config) -> None:
     """Let what the user has `given` win over the built-in budget of the demo's graphs."""
     own = given.get("budgets", {}).get("demo", {})
     general = {*given, *given.get("graphsap", {})} & {"ratios", "repeats", "depths"}

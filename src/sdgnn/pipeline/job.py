@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from sdgnn.errors import SdgnnError
-from sdgnn.pipeline.recovery import ERROR
+from sdgnn.pipeline import receipts
 
+ERROR = "Error: "
 log = logging.getLogger("sdgnn")
 
 # Keyed by annotation. Any other type, such as a dict of settings, is passed as JSON.
@@ -31,6 +32,9 @@ def run(main: Callable[..., None]) -> None:
     """Call `main` from the command line; a failure shows its cause in one line."""
     parser = argparse.ArgumentParser(description=main.__doc__)
     parser.add_argument("--log", type=Path, required=True)
+    parser.add_argument("--key", help="with --reads and --writes: leave a receipt for this job")
+    parser.add_argument("--reads", default=[], **_FLAGS[list[Path]])
+    parser.add_argument("--writes", default=[], **_FLAGS[list[Path]])
     for name, parameter in inspect.signature(main).parameters.items():
         parser.add_argument(
             f"--{name.replace('_', '-')}",
@@ -39,6 +43,7 @@ def run(main: Callable[..., None]) -> None:
             **_FLAGS.get(parameter.annotation, {"type": json.loads}),
         )
     arguments = vars(parser.parse_args())
+    key, reads, writes = map(arguments.pop, ("key", "reads", "writes"))
     logging.basicConfig(
         filename=arguments.pop("log"),
         filemode="w",
@@ -50,7 +55,10 @@ def run(main: Callable[..., None]) -> None:
     log.setLevel(logging.INFO)
     log.info("%s %s", Path(sys.argv[0]).stem, arguments)
     try:
+        inputs = receipts.begin(reads, writes) if key else {}
         main(**arguments)
+        if key:
+            receipts.write(key, inputs, writes)
     except (SdgnnError, OSError) as error:
         _fail(str(error))
     except Exception as error:
@@ -65,3 +73,14 @@ def run(main: Callable[..., None]) -> None:
 def _fail(cause: str) -> NoReturn:
     log.error("Failed.\n%s%s", ERROR, cause)
     sys.exit(ERROR + cause)
+
+
+def failures(logs: Path, since: float) -> list[str]:
+    """The cause of each failure logged since then, once, with one log that has it."""
+    causes = {}
+    for file in logs.rglob("*.log"):
+        if file.stat().st_mtime >= since:
+            _, failed, cause = file.read_text("utf-8", "replace").rpartition(f"\n{ERROR}")
+            if failed:
+                causes[cause.strip()] = file
+    return [f"{ERROR}{cause}\n  (from {file})" for cause, file in causes.items()]

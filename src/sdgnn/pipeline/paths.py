@@ -4,6 +4,8 @@ from pathlib import Path
 
 RESULTS = "results"
 LOGS = f"{RESULTS}/logs"
+RECEIPTS = f"{RESULTS}/receipts/jobs"
+FINGERPRINTS = f"{RESULTS}/receipts/files"
 
 RAW_DIR = f"{RESULTS}/raw/{{dataset}}"
 RAW_FILE = f"{RAW_DIR}/{{file}}"

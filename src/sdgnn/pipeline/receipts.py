@@ -1,0 +1,88 @@
+"""A receipt for each finished job, by which a result is current or stale whatever its date.
+
+Snakemake decides by dates. `check` therefore gives a current result back the date at which it was
+made, and the rules give a stale one an input that is newer than it.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+from sdgnn import storage
+from sdgnn.errors import SdgnnError
+from sdgnn.pipeline import paths
+from sdgnn.pipeline.fingerprints import fingerprint, set_date
+
+NEWER = Path(".snakemake/changed-since-last-run")
+
+# No job reads these, and users may annotate them: an edit is no reason to overwrite one.
+_FOR_PEOPLE = {".csv", ".graphml", ".html", ".md", ".tex", ".txt", ".xlsx"}
+
+
+def make_key(params: Iterable[Any]) -> str:
+    """One digest of a job's settings and code."""
+    return hashlib.sha256(json.dumps(list(params), default=str).encode()).hexdigest()[:16]
+
+
+def _receipt(outputs: Sequence[Path]) -> Path:
+    return Path(paths.RECEIPTS, hashlib.sha256(bytes(outputs[0])).hexdigest()[:32] + ".json")
+
+
+def _date_carrier(output: Path) -> Path:
+    return output / ".snakemake_timestamp" if output.is_dir() else output
+
+
+def begin(inputs: Sequence[Path], outputs: Sequence[Path]) -> dict[str, str | None]:
+    """Withdraw a job's receipt as it starts, and return what its inputs hold at that moment."""
+    _receipt(outputs).unlink(missing_ok=True)
+    return {str(path): fingerprint(path) for path in inputs if path != NEWER}
+
+
+def write(key: str, inputs: dict[str, str | None], outputs: Sequence[Path]) -> None:
+    receipt = {
+        "key": key,
+        "inputs": inputs,
+        "outputs": {str(path): fingerprint(path) for path in outputs},
+        "date": max(path.stat().st_mtime_ns for path in outputs),
+    }
+    storage.write_json(_receipt(outputs), receipt)
+
+
+def _holds(receipt: dict[str, Any], key: str, inputs: Sequence[str]) -> bool:
+    if receipt["key"] != key or list(receipt["inputs"]) != list(dict.fromkeys(inputs)):
+        return False
+    for name, sha256 in receipt["inputs"].items():
+        if (now := fingerprint(name)) is None:  # deleted to save space: go by its own receipt
+            now = (_read([Path(name)]) or {"outputs": {}})["outputs"].get(name, sha256)
+        if now != sha256:
+            return False
+    stored = (name for name in receipt["outputs"] if Path(name).suffix not in _FOR_PEOPLE)
+    return all(fingerprint(name) in (receipt["outputs"][name], None) for name in stored)
+
+
+def _read(outputs: Sequence[Path]) -> dict[str, Any] | None:
+    try:
+        return storage.read_json(_receipt(outputs))
+    except (OSError, SdgnnError):
+        return None
+
+
+def renew_marker() -> None:
+    """Make `NEWER` new, in its content too, as Snakemake compares that of small files."""
+    NEWER.parent.mkdir(exist_ok=True)
+    storage.write_text(NEWER, storage.unique_name())
+
+
+def check(key: str, inputs: Sequence[str], outputs: Sequence[Path]) -> bool:
+    """Whether `outputs` were made under `key`, from what `inputs` hold now; and date them so."""
+    receipt = _read(outputs)
+    latest = NEWER.stat().st_mtime_ns - 2 * 10**9  # some file systems count in two seconds
+    current = receipt is not None and _holds(receipt, key, inputs)
+    for carrier in filter(Path.exists, map(_date_carrier, outputs)):
+        if receipt and current:
+            set_date(carrier, receipt["date"])
+        else:
+            set_date(carrier, min(carrier.stat().st_mtime_ns, latest))
+    return current
