@@ -12,8 +12,8 @@ import numpy as np
 import sdgnn
 from benchmarks.measure import Row, isolated, seconds
 from sdgnn.aggregation.components import find_components
-from sdgnn.aggregation.kernels import stopwatch
-from sdgnn.aggregation.options import GROUPS
+from sdgnn.aggregation.options import STRATEGIES
+from sdgnn.aggregation.row_kernel import stopwatch
 from sdgnn.aggregation.store import load_embedding
 from sdgnn.aggregation.write import write_embedding
 from sdgnn.graphs.arrays import to_adjacency
@@ -109,7 +109,7 @@ def stars(leaves: int) -> list[Row]:
 
 def every_strategy(name: str, data: Path, layers: int) -> None:
     graph = load_benchmark(name, data / "graphs" / name)
-    for strategy in GROUPS:
+    for strategy in STRATEGIES:
         sdgnn.embed(graph.x, graph.edge_index, strategy, layers=layers)
 
 
@@ -120,5 +120,5 @@ def run(data: Path) -> Iterator[Row]:
     for name, layers in (("coauthor_cs", 2), ("cora", 6)):
         start = time.perf_counter()
         peak = isolated(every_strategy, name, data, layers)[1]
-        note = f"`sdgnn.embed`; {time.perf_counter() - start:.0f} s for all {len(GROUPS)}"
+        note = f"`sdgnn.embed`; {time.perf_counter() - start:.0f} s for all {len(STRATEGIES)}"
         yield Row(f"Peak GiB, every strategy, {name}, {layers} layers", 12, peak, 1, note)

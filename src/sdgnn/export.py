@@ -17,7 +17,7 @@ def node_ids(graph: Path) -> np.ndarray:
     return storage.read_parquet(graph / "nodes.parquet", ["id"])["id"].to_numpy()
 
 
-def write_embedding(path: Path, ids: np.ndarray, embedding: Embedding) -> None:
+def export_embedding(path: Path, ids: np.ndarray, embedding: Embedding) -> None:
     """Parquet with the columns `id` and `embedding`, a list that is the node's row of `embed`."""
     width = sum(embedding.widths)
     schema = pa.schema({"id": pa.string(), "embedding": pa.list_(pa.float32(), width)})

@@ -8,7 +8,7 @@ from scipy import sparse
 import sdgnn
 from benchmarks import reference
 from sdgnn.aggregation import layers
-from sdgnn.aggregation.options import GROUPS
+from sdgnn.aggregation.options import STRATEGIES
 from sdgnn.graphs.arrays import to_adjacency
 
 FEATURES = {
@@ -52,7 +52,7 @@ def check(monkeypatch):
 
 
 @pytest.mark.parametrize("kind", FEATURES)
-@pytest.mark.parametrize("strategy", GROUPS)
+@pytest.mark.parametrize("strategy", STRATEGIES)
 def test_every_strategy(check, strategy, kind):
     cases = [("max", "relu", 2, True), ("max", "none", 3, True), ("mean", "none", 2, False)]
     cases += [("mean", "relu", 3, True), ("max", "relu", 1, True)]
@@ -96,7 +96,7 @@ def test_components(pairs):
     assert sdgnn.structural_diversity(edges, 13).tolist() == list(map(len, expected))
 
 
-@pytest.mark.parametrize("strategy", GROUPS)
+@pytest.mark.parametrize("strategy", STRATEGIES)
 def test_edge_order_repeats_and_direction_do_not_matter(strategy):
     rng = np.random.default_rng(1)
     x, edges = FEATURES["ties"](rng, 50), random_edges(1, 50)
@@ -104,7 +104,7 @@ def test_edge_order_repeats_and_direction_do_not_matter(strategy):
     assert np.array_equal(sdgnn.embed(x, edges, strategy), sdgnn.embed(x, messy, strategy))
 
 
-@pytest.mark.parametrize("strategy", GROUPS)
+@pytest.mark.parametrize("strategy", STRATEGIES)
 def test_renumbering_nodes_without_ties_permutes_the_rows(strategy):
     rng = np.random.default_rng(2)
     x, edges, order = FEATURES["signed"](rng, 50), random_edges(2, 50), rng.permutation(50)

@@ -9,7 +9,7 @@ from scipy import sparse
 
 import sdgnn
 from sdgnn import storage
-from sdgnn.aggregation import kernels, write
+from sdgnn.aggregation import row_kernel, write
 from sdgnn.aggregation.components import load_components, save_components
 from sdgnn.aggregation.store import load_embedding
 from sdgnn.graphs.arrays import to_adjacency
@@ -75,7 +75,7 @@ def test_the_thread_count_changes_nothing(monkeypatch, strategy, density):
     x, edges = features(density, 5000), np.random.default_rng(0).integers(0, 5000, (2, 16_000))
     results = []
     for count in (1, 3):
-        monkeypatch.setattr(kernels, "threads", lambda count=count: count)
+        monkeypatch.setattr(row_kernel, "threads", lambda count=count: count)
         results.append(sdgnn.embed(x, edges, strategy))
     assert (results[0] != results[1]).nnz == 0
 

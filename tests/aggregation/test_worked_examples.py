@@ -5,7 +5,7 @@ from scipy import sparse
 import sdgnn
 from sdgnn.aggregation.dbscan import density_clusters
 from sdgnn.aggregation.reassign import reassign
-from sdgnn.aggregation.rows import Lists, frozen, rows
+from sdgnn.aggregation.rows import Neighbours, frozen, rows
 
 # Node 0 and five neighbours, in the components {1, 2}, {3, 4} and {5}. Node 6 is isolated.
 EDGES = np.array([[0, 0, 0, 0, 0, 1, 3], [1, 2, 3, 4, 5, 2, 4]])
@@ -17,7 +17,7 @@ def column(*values):
 
 
 def one_list(size):
-    return Lists(np.array([0, size]), frozen(np.arange(size, dtype=np.uint32)))
+    return Neighbours(np.array([0, size]), frozen(np.arange(size, dtype=np.uint32)))
 
 
 def test_components_and_diversity():

@@ -8,10 +8,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from sdgnn import storage
-from sdgnn.aggregation.intrinsics import prefetch
-from sdgnn.aggregation.kernels import Kernel, helper, stopwatch
-from sdgnn.aggregation.rows import Lists, lists, longest, span
+from sdgnn.aggregation.row_kernel import HaltingKernel, RowKernel, stopwatch
+from sdgnn.aggregation.rows import Neighbours, longest, neighbours, span
 from sdgnn.errors import SdgnnError
+from sdgnn.ops.compiler import helper
+from sdgnn.ops.intrinsics import is_set, prefetch
 
 
 @dataclass(frozen=True)
@@ -44,9 +45,9 @@ class Components:
         return np.split(members.astype(np.int64), np.bincount(labels).cumsum())[:-1]
 
 
-@Kernel
+@RowKernel
 def _orient_edges(
-    start: int, stop: int, graph: Lists, rank: np.ndarray, upward: np.ndarray
+    start: int, stop: int, graph: Neighbours, rank: np.ndarray, upward: np.ndarray
 ) -> None:
     """Keep each edge at its end of lower rank, so that no hub has a long list.
 
@@ -76,11 +77,12 @@ def _root(parent: np.ndarray, child: int) -> np.int64:
     return i
 
 
-@Kernel
+@HaltingKernel
 def _find_components(
     start: int,
     stop: int,
-    graph: Lists,
+    halt: np.ndarray,
+    graph: Neighbours,
     upward: np.ndarray,
     labels: np.ndarray,
     diversity: np.ndarray,
@@ -93,6 +95,8 @@ def _find_components(
     """
     last = len(graph.indices) - 1
     for v in range(start, stop):
+        if is_set(halt):
+            return
         first = graph.indptr[v]
         nodes = graph.indices[first : graph.indptr[v + 1]]
         parent = labels[first : graph.indptr[v + 1]]
@@ -136,7 +140,7 @@ def _find_components(
 def find_components(adjacency: csr_array) -> Components:
     """Find every node's components, in O(E · sqrt(E)) at worst and about O(E) on real graphs."""
     clock = stopwatch()
-    graph, size = lists(adjacency), adjacency.shape[0]
+    graph, size = neighbours(adjacency), adjacency.shape[0]
     # Any order of the nodes is correct; one byte of log-degree each stays in the cache.
     rank = (np.log2(np.diff(graph.indptr) + 1, dtype=np.float32) * 8).astype(np.uint8)
     upward = np.empty(adjacency.nnz + size, np.uint32)
@@ -156,7 +160,7 @@ def find_components(adjacency: csr_array) -> Components:
 
 
 def _fingerprint(adjacency: csr_array) -> int:
-    graph = lists(adjacency)
+    graph = neighbours(adjacency)
     return zlib.crc32(graph.indices.data, zlib.crc32(graph.indptr.data))
 
 

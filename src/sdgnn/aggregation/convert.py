@@ -5,15 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from sdgnn.aggregation.intrinsics import CHUNK, pack_nonzero
-from sdgnn.aggregation.kernels import Kernel
 from sdgnn.aggregation.memory import new_sparse
-from sdgnn.aggregation.rows import Dense, Sparse, dense_row, row_cost, rows, span
+from sdgnn.aggregation.row_kernel import RowKernel
+from sdgnn.aggregation.rows import DenseRows, SparseRows, dense_row, row_cost, rows, span
 from sdgnn.graphs.arrays import csr
+from sdgnn.ops.intrinsics import CHUNK, pack_nonzero
 
 
-@Kernel
-def _count_nonzero(start: int, stop: int, h: Dense, widths: np.ndarray, counts: np.ndarray) -> None:
+@RowKernel
+def _count_nonzero(
+    start: int, stop: int, h: DenseRows, widths: np.ndarray, counts: np.ndarray
+) -> None:
     for v in range(start, stop):
         row, done, in_prefix, counts[v] = dense_row(h, v), 0, np.int64(0), 0
         for width in widths:
@@ -24,8 +26,8 @@ def _count_nonzero(start: int, stop: int, h: Dense, widths: np.ndarray, counts: 
             counts[v] += in_prefix
 
 
-@Kernel
-def _pack_rows(start: int, stop: int, h: Dense, widths: np.ndarray, out: Sparse) -> None:
+@RowKernel
+def _pack_rows(start: int, stop: int, h: DenseRows, widths: np.ndarray, out: SparseRows) -> None:
     for v in range(start, stop):
         row, at, shift = dense_row(h, v), out.indptr[v], 0
         for width in widths:
@@ -38,8 +40,8 @@ def _pack_rows(start: int, stop: int, h: Dense, widths: np.ndarray, out: Sparse)
             shift += width
 
 
-@Kernel
-def _unpack_rows(start: int, stop: int, h: Sparse, widths: np.ndarray, out: np.ndarray) -> None:
+@RowKernel
+def _unpack_rows(start: int, stop: int, h: SparseRows, widths: np.ndarray, out: np.ndarray) -> None:
     for v in range(start, stop):
         row = out[v]
         for width in widths:

@@ -3,16 +3,18 @@
 import numpy as np
 
 from sdgnn.aggregation.kd_tree import NOISE, Tree, build, new_tree, search
-from sdgnn.aggregation.kernels import Kernel
-from sdgnn.aggregation.rows import Lists, Rows, longest
+from sdgnn.aggregation.row_kernel import HaltingKernel
+from sdgnn.aggregation.rows import Neighbours, Rows, longest
+from sdgnn.ops.intrinsics import is_set
 
 
-@Kernel
+@HaltingKernel
 def _density_clusters(
     start: int,
     stop: int,
+    halt: np.ndarray,
     h: Rows,
-    graph: Lists,
+    graph: Neighbours,
     limit: float,
     min_samples: int,
     all_labels: np.ndarray,
@@ -27,6 +29,8 @@ def _density_clusters(
         if size > 2 and size >= min_samples:
             build(tree, h, nodes)
             for point in range(size):
+                if is_set(halt):
+                    return
                 enough = queue[:min_samples]
                 near = search(tree, h, nodes, labels, point, limit, np.int64(NOISE), enough)
                 is_core[point] = near == min_samples
@@ -34,6 +38,8 @@ def _density_clusters(
                 if is_core[seed] and labels[place] == NOISE:
                     queue[0], depth = seed, 1
                     while depth:
+                        if is_set(halt):
+                            return
                         depth -= 1
                         point = queue[depth]
                         if is_core[point]:
@@ -45,7 +51,7 @@ def _density_clusters(
                 labels[i] = 0
 
 
-def density_clusters(h: Rows, graph: Lists, eps: float, min_samples: int) -> np.ndarray:
+def density_clusters(h: Rows, graph: Neighbours, eps: float, min_samples: int) -> np.ndarray:
     """The cluster of each entry of `graph`, or -1 for noise.
 
     A list of at most two nodes, or of noise alone, is one cluster.

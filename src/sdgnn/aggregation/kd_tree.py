@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdgnn.aggregation.kernels import helper
 from sdgnn.aggregation.rows import (
-    Dense,
+    DenseRows,
     Rows,
-    Sparse,
+    SparseRows,
     by_layout,
     dense_row,
     span,
 )
+from sdgnn.ops.compiler import helper
 
 NOISE = -1
 KEYS = 64  # one bit each in a cell's `used`
@@ -58,7 +58,7 @@ def new_tree(size: int) -> Tree:
     )
 
 
-def _dense_within(h: Dense, u: int, w: int, limit: float) -> bool:
+def _dense_within(h: DenseRows, u: int, w: int, limit: float) -> bool:
     """Whether the squared distance of two rows is at most `limit`; stops once it cannot be."""
     a, b, total = dense_row(h, u), dense_row(h, w), 0.0
     for start in range(0, h.width, 32):
@@ -70,7 +70,7 @@ def _dense_within(h: Dense, u: int, w: int, limit: float) -> bool:
     return True
 
 
-def _sparse_within(h: Sparse, u: int, w: int, limit: float) -> bool:
+def _sparse_within(h: SparseRows, u: int, w: int, limit: float) -> bool:
     p, p_end, q, q_end = h.indptr[u], h.indptr[u + 1], h.indptr[w], h.indptr[w + 1]
     total = 0.0
     while (p < p_end or q < q_end) and total <= limit:
@@ -82,7 +82,7 @@ def _sparse_within(h: Sparse, u: int, w: int, limit: float) -> bool:
     return total <= limit
 
 
-def _dense_keys(h: Dense, u: int, run: int, keys: np.ndarray) -> None:
+def _dense_keys(h: DenseRows, u: int, run: int, keys: np.ndarray) -> None:
     """Set each key, from zero, to the sum of the squares of its `run` columns."""
     row = dense_row(h, u)
     for k in range(KEYS):
@@ -92,7 +92,7 @@ def _dense_keys(h: Dense, u: int, run: int, keys: np.ndarray) -> None:
         keys[k] = total
 
 
-def _sparse_keys(h: Sparse, u: int, run: int, keys: np.ndarray) -> None:
+def _sparse_keys(h: SparseRows, u: int, run: int, keys: np.ndarray) -> None:
     for p in span(h, u):
         keys[h.indices[p] // run] += np.float64(h.data[p]) * h.data[p]
 

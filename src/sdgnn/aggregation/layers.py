@@ -10,12 +10,12 @@ from sdgnn.aggregation.components import Components
 from sdgnn.aggregation.convert import to_dense, to_sparse
 from sdgnn.aggregation.dbscan import density_clusters
 from sdgnn.aggregation.embedding import Embedding
-from sdgnn.aggregation.kernels import threads
 from sdgnn.aggregation.memory import estimate_entries, in_gib, require_memory
 from sdgnn.aggregation.options import COMPONENTS, DENSITY, TWO_HOP, Options
 from sdgnn.aggregation.pooling import pool, pool_sparse
 from sdgnn.aggregation.reassign import reassign
-from sdgnn.aggregation.rows import Dense, Lists, Rows, lists, rows, sparse_rows
+from sdgnn.aggregation.row_kernel import threads
+from sdgnn.aggregation.rows import DenseRows, Neighbours, Rows, neighbours, rows, sparse_rows
 from sdgnn.aggregation.smoothing import smooth, two_hop
 from sdgnn.errors import SdgnnError
 from sdgnn.graphs.arrays import MAX_INDEX
@@ -35,7 +35,7 @@ class Aggregation:
             raise SdgnnError(
                 f"x has {self.size} rows, but the graph has {adjacency.shape[0]} nodes."
             )
-        self.adjacency, self.graph, self.options = adjacency, lists(adjacency), options
+        self.adjacency, self.graph, self.options = adjacency, neighbours(adjacency), options
         self.widths = options.widths(self.features)
         self.x, self.cells = x, self.size * self.widths[-1]
         if sum(self.widths) > MAX_INDEX:
@@ -64,7 +64,9 @@ class Aggregation:
         working += 16 * self.widths[-1] * threads()  # each thread's accumulators
         require_memory(output + working, f"An embedding of {self.size:,} × {sum(self.widths):,}")
 
-    def _labels(self, kind: int | str, h: Rows, graph: Lists, components: Components) -> np.ndarray:
+    def _labels(
+        self, kind: int | str, h: Rows, graph: Neighbours, components: Components
+    ) -> np.ndarray:
         if kind == COMPONENTS:
             return components.labels
         if kind == TWO_HOP:
@@ -73,7 +75,7 @@ class Aggregation:
             return density_clusters(h, graph, self.options.eps, self.options.min_samples)
         return reassign(h, graph, components.labels, int(kind))
 
-    def _start(self) -> tuple[Matrix, Lists]:
+    def _start(self) -> tuple[Matrix, Neighbours]:
         """The first layer's input, and the lists that groups are drawn from."""
         graph = two_hop(self.adjacency) if TWO_HOP in self.options.groups else self.graph
         return smooth(self.x, self.adjacency, self.options.steps, self.dense), graph
@@ -87,7 +89,7 @@ class Aggregation:
             end = start + h.width if layer else 0
             copies = [] if layer and stride == self.widths[-1] else [h.width]
             start = end if copies else 0
-            target = Dense(np.asarray(out).reshape(-1)[end:], stride, 2 * h.width)
+            target = DenseRows(np.asarray(out).reshape(-1)[end:], stride, 2 * h.width)
             labels = self._labels(kind, h, graph, components)
             pool(h, graph, labels, self.options, copies, target, earlier)
             earlier = None if layer == 0 and clipped else labels

@@ -4,12 +4,12 @@ from math import comb
 
 import numpy as np
 
-from sdgnn.aggregation.intrinsics import bit_count
-from sdgnn.aggregation.kernels import Kernel
 from sdgnn.aggregation.options import TWO_HOP, Options
-from sdgnn.aggregation.rows import Lists, Sparse, span
+from sdgnn.aggregation.row_kernel import RowKernel
+from sdgnn.aggregation.rows import Neighbours, SparseRows, span
 from sdgnn.errors import SdgnnError
 from sdgnn.machine import available_memory
+from sdgnn.ops.intrinsics import bit_count
 
 WORDS = 16  # of 64 bits, in a node's sketch
 ADVICE = "Use fewer layers or features, or the workflow, which writes a dense embedding to disk."
@@ -27,7 +27,7 @@ def require_memory(size: float, what: str, advice: str = ADVICE) -> None:
         )
 
 
-def new_sparse(counts: np.ndarray, width: int) -> Sparse:
+def new_sparse(counts: np.ndarray, width: int) -> SparseRows:
     """An unfilled matrix with these numbers of entries in its rows."""
     indptr = np.zeros(len(counts) + 1, np.int64)
     np.cumsum(counts, out=indptr[1:])
@@ -35,11 +35,11 @@ def new_sparse(counts: np.ndarray, width: int) -> Sparse:
     require_memory(8 * size, f"A sparse embedding of {size:,} entries")
     # One allocation, which reaches the size of huge pages sooner than two would.
     indices, data = np.empty((2, size), np.uint32)
-    return Sparse(indptr, indices, data.view(np.float32), width)
+    return SparseRows(indptr, indices, data.view(np.float32), width)
 
 
-@Kernel
-def _sketch_rows(start: int, stop: int, x: Lists, sketch: np.ndarray) -> None:
+@RowKernel
+def _sketch_rows(start: int, stop: int, x: Neighbours, sketch: np.ndarray) -> None:
     """Set a bit for each column in use; columns 64 · WORDS apart share one."""
     for v in range(start, stop):
         for p in span(x, v):
@@ -47,11 +47,11 @@ def _sketch_rows(start: int, stop: int, x: Lists, sketch: np.ndarray) -> None:
             sketch[v, c % WORDS] |= np.uint64(1) << np.uint64(c // WORDS % 64)
 
 
-@Kernel
+@RowKernel
 def _spread_sketch(
     start: int,
     stop: int,
-    graph: Lists,
+    graph: Neighbours,
     with_self: bool,
     sketch: np.ndarray,
     out: np.ndarray,
@@ -69,14 +69,14 @@ def _spread_sketch(
                 out[v, k] |= sketch[graph.indices[entry], k]
 
 
-def estimate_entries(x: Sparse, graph: Lists, options: Options) -> list[float]:
+def estimate_entries(x: SparseRows, graph: Neighbours, options: Options) -> list[float]:
     """About how many entries the first layer's input and each layer's output have.
 
     Layer l's output has C(l, k) blocks that hold the columns found k steps from the node.
     """
     size, bits = len(x.indptr) - 1, 64 * WORDS
     sketch, spare = np.zeros((2, size, WORDS), np.uint64)
-    _sketch_rows(x.indptr, 1, Lists(x.indptr, x.indices), sketch)
+    _sketch_rows(x.indptr, 1, Neighbours(x.indptr, x.indices), sketch)
     # The number of columns that most likely lies behind each number of set bits.
     columns = np.arange(bits + 1.0)
     if x.width > bits:

@@ -3,26 +3,35 @@
 import math
 from dataclasses import asdict, dataclass
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from sdgnn.errors import SdgnnError, unknown
 
 COMPONENTS, DENSITY, TWO_HOP = 0, "density", "two_hop"
 
-# The groups of layer 1 and of later layers. A number counts reassignments from the components.
-GROUPS: dict[str, tuple[int | str, int | str]] = {
-    "dbscan": (COMPONENTS, DENSITY),
-    "dgs0": (COMPONENTS, 1),
-    "dgs1": (COMPONENTS, 2),
-    "dgs2": (COMPONENTS, 3),
-    "feature_only": (1, 1),
-    "sgcn": (COMPONENTS, COMPONENTS),
-    "sgcn_two_hop": (TWO_HOP, TWO_HOP),
+
+class Strategy(NamedTuple):
+    """A way to group neighbours. A number counts reassignments from the components."""
+
+    title: str
+    first_groups: int | str
+    later_groups: int | str
+    smooths: bool = False
+
+
+STRATEGIES = {
+    "dbscan": Strategy("DBSCAN", COMPONENTS, DENSITY),
+    "dgs0": Strategy("DGS0", COMPONENTS, 1),
+    "dgs1": Strategy("DGS1", COMPONENTS, 2),
+    "dgs2": Strategy("DGS2", COMPONENTS, 3),
+    "feature_only": Strategy("FeatureOnly", 1, 1),
+    "sgcn": Strategy("SGCN", COMPONENTS, COMPONENTS, smooths=True),
+    "sgcn_two_hop": Strategy("SGCN (two-hop)", TWO_HOP, TWO_HOP, smooths=True),
 }
 MAX_LAYERS = 30
 MAX_SGCN_STEPS = 1000
 
-_NAMES = {"strategy": tuple(GROUPS), "fusion": ("max", "mean"), "activation": ("relu", "none")}
+_NAMES = {"strategy": tuple(STRATEGIES), "fusion": ("max", "mean"), "activation": ("relu", "none")}
 _COUNTS = {"layers": (1, MAX_LAYERS), "sgcn_steps": (0, MAX_SGCN_STEPS), "min_samples": (1, 2**31)}
 
 
@@ -62,13 +71,13 @@ class Options:
     @property
     def groups(self) -> list[int | str]:
         """Each layer's kind of groups."""
-        first, later = GROUPS[self.strategy]
+        _, first, later, _ = STRATEGIES[self.strategy]
         return [first] if first == TWO_HOP else [first, *[later] * (self.layers - 1)]
 
     @property
     def steps(self) -> int:
         """How many times S is applied to the input."""
-        return self.sgcn_steps if self.strategy.startswith("sgcn") else 0
+        return self.sgcn_steps if STRATEGIES[self.strategy].smooths else 0
 
     def widths(self, features: int) -> tuple[int, ...]:
         """The widths of the layers that make up the output."""
@@ -78,6 +87,6 @@ class Options:
     def used(self) -> dict[str, Any]:
         """The settings that can change this strategy's result."""
         unused = set() if DENSITY in self.groups else {"eps", "min_samples"}
-        unused |= set() if self.strategy.startswith("sgcn") else {"sgcn_steps"}
+        unused |= set() if STRATEGIES[self.strategy].smooths else {"sgcn_steps"}
         unused |= {"layers"} if TWO_HOP in self.groups else set()
         return {name: value for name, value in asdict(self).items() if name not in unused}

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from sdgnn.aggregation.kernels import Kernel
 from sdgnn.aggregation.memory import new_sparse
 from sdgnn.aggregation.options import Options
+from sdgnn.aggregation.row_kernel import HaltingKernel
 from sdgnn.aggregation.row_ops import (
     Sums,
     add_rows,
@@ -21,10 +21,10 @@ from sdgnn.aggregation.row_ops import (
     write_peak,
 )
 from sdgnn.aggregation.rows import (
-    Dense,
-    Lists,
+    DenseRows,
+    Neighbours,
     Rows,
-    Sparse,
+    SparseRows,
     group_scratch,
     longest,
     prefetch_row,
@@ -33,15 +33,17 @@ from sdgnn.aggregation.rows import (
     span,
 )
 from sdgnn.graphs.arrays import csr
+from sdgnn.ops.intrinsics import is_set
 
 
-@Kernel
+@HaltingKernel
 def _pool(
     start: int,
     stop: int,
+    halt: np.ndarray,
     whole: Rows,
     half: Rows,
-    graph: Lists,
+    graph: Neighbours,
     labels: np.ndarray,
     earlier: np.ndarray,
     use_max: bool,
@@ -54,6 +56,8 @@ def _pool(
     sums: Sums,
 ) -> None:
     for v in range(start, stop):
+        if is_set(halt):
+            return
         ahead = graph.indptr[v + 1]
         for u in graph.indices[ahead : min(graph.indptr[min(v + 2, stop)], ahead + 16)]:
             prefetch_row(half if len(earlier) else whole, u)
@@ -89,18 +93,21 @@ def _pool(
             has_zeros[0] = True
 
 
-@Kernel
+@HaltingKernel
 def _count_entries(
     start: int,
     stop: int,
-    h: Sparse,
-    graph: Lists,
+    halt: np.ndarray,
+    h: SparseRows,
+    graph: Neighbours,
     labels: np.ndarray,
     copies: np.ndarray,
     counts: np.ndarray,
     seen_by: np.ndarray,
 ) -> None:
     for v in range(start, stop):
+        if is_set(halt):
+            return
         count, stamp = 0, np.uint32(v + 1)
         for width in copies:
             count += prefix_length(h, v, width)
@@ -120,7 +127,7 @@ def _count_entries(
 
 def pool(
     h: Rows,
-    graph: Lists,
+    graph: Neighbours,
     labels: np.ndarray,
     options: Options,
     copies: Sequence[int],
@@ -139,12 +146,12 @@ def pool(
         Whether a sparse `out` may hold zeros, left by ReLU or by means that cancel.
     """
     floor = np.float32(0 if options.activation == "relu" else -np.inf)
-    least = h.data.min(initial=1) if isinstance(h, Sparse) else 1
+    least = h.data.min(initial=1) if isinstance(h, SparseRows) else 1
     signed = bool(least < 0 and floor < 0)
     size, has_zeros = longest(graph.indptr), np.array([least <= 0])
     half = h
-    if earlier is not None and isinstance(h, Dense):
-        half = Dense(h.data[h.width // 2 :], h.stride, h.width // 2)
+    if earlier is not None and isinstance(h, DenseRows):
+        half = DenseRows(h.data[h.width // 2 :], h.stride, h.width // 2)
     _pool(
         graph.indptr,
         2 * row_cost(h),
@@ -164,7 +171,7 @@ def pool(
 
 
 def pool_sparse(
-    h: Sparse, graph: Lists, labels: np.ndarray, options: Options, copies: Sequence[int]
+    h: SparseRows, graph: Neighbours, labels: np.ndarray, options: Options, copies: Sequence[int]
 ) -> csr_array:
     """`pool` into a new matrix of the size needed."""
     counts = np.empty(len(graph.indptr) - 1, np.int64)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from sdgnn.aggregation.kernels import Kernel, helper
+from sdgnn.aggregation.row_kernel import HaltingKernel
 from sdgnn.aggregation.rows import (
-    Dense,
-    Lists,
+    DenseRows,
+    Neighbours,
     Rows,
-    Sparse,
+    SparseRows,
     by_layout,
     dense_row,
     group_scratch,
@@ -17,13 +17,15 @@ from sdgnn.aggregation.rows import (
     sort_groups,
     span,
 )
+from sdgnn.ops.compiler import helper
+from sdgnn.ops.intrinsics import is_set
 
 RELATIVE_TIE, ABSOLUTE_TIE = 1e-5, 1e-9
 LANES = 4  # centres compared with a row in one pass over it
 
 
 def _dense_distances(
-    h: Dense,
+    h: DenseRows,
     members: np.ndarray,
     bounds: np.ndarray,
     movers: np.ndarray,
@@ -55,7 +57,7 @@ def _dense_distances(
 
 
 def _sparse_distances(
-    h: Sparse,
+    h: SparseRows,
     members: np.ndarray,
     bounds: np.ndarray,
     movers: np.ndarray,
@@ -101,12 +103,13 @@ def _tied(distance: float, least: float) -> bool:
     return distance <= least * (1 + RELATIVE_TIE) + ABSOLUTE_TIE
 
 
-@Kernel
+@HaltingKernel
 def _reassign(
     start: int,
     stop: int,
+    halt: np.ndarray,
     h: Rows,
-    graph: Lists,
+    graph: Neighbours,
     rounds: int,
     all_labels: np.ndarray,
     members: np.ndarray,
@@ -136,6 +139,8 @@ def _reassign(
             # Going backwards, the last group seen that ties with the least distance so far is
             # the first that ties with the least of all: no movers × groups table is needed.
             for end in range(groups, 0, -LANES):
+                if is_set(halt):
+                    return
                 first = max(end - LANES, 0)
                 _distances(h, members, bounds[first : end + 1], movers[:count], table, distances)
                 for group in range(end - 1, first - 1, -1):
@@ -155,7 +160,7 @@ def _reassign(
                 break
 
 
-def reassign(h: Rows, graph: Lists, labels: np.ndarray, rounds: int) -> np.ndarray:
+def reassign(h: Rows, graph: Neighbours, labels: np.ndarray, rounds: int) -> np.ndarray:
     """The group of each entry of `graph` after `rounds` reassignments from `labels`."""
     labels, size = labels.copy(), longest(graph.indptr)
 

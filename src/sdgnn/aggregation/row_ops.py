@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sdgnn.aggregation.intrinsics import CHUNK, lowest_bit, pack_nonzero
-from sdgnn.aggregation.kernels import helper
-from sdgnn.aggregation.rows import Dense, Sparse, by_layout, dense_row, span
+from sdgnn.aggregation.rows import DenseRows, SparseRows, by_layout, dense_row, span
+from sdgnn.ops.compiler import helper
+from sdgnn.ops.intrinsics import CHUNK, lowest_bit, pack_nonzero
 
 
 class Sums(NamedTuple):
@@ -35,7 +35,7 @@ def new_sums(width: int, signed: bool) -> Sums:
     )
 
 
-def _dense_add(h: Dense, group: np.ndarray, scale: float, first: bool, sums: Sums) -> None:
+def _dense_add(h: DenseRows, group: np.ndarray, scale: float, first: bool, sums: Sums) -> None:
     """Add `scale` times the group's rows to the total, which they start if `first`."""
     total = sums.total
     for i in range(0, len(group), 2):
@@ -45,7 +45,7 @@ def _dense_add(h: Dense, group: np.ndarray, scale: float, first: bool, sums: Sum
             total[c] = before * total[c] + scale * a[c] + other * b[c]
 
 
-def _sparse_add(h: Sparse, group: np.ndarray, scale: float, first: bool, sums: Sums) -> None:
+def _sparse_add(h: SparseRows, group: np.ndarray, scale: float, first: bool, sums: Sums) -> None:
     for u in group:
         for p in span(h, u):
             sums.total[h.indices[p]] += scale * h.data[p]
@@ -56,7 +56,7 @@ def _greater(a: float, b: float) -> float:
     return a if a > b else b
 
 
-def _dense_raise_to_total(h: Dense, added: np.ndarray, first: bool, sums: Sums) -> None:
+def _dense_raise_to_total(h: DenseRows, added: np.ndarray, first: bool, sums: Sums) -> None:
     """Raise the peak to the total of the rows `added`; if `first`, the total is the peak."""
     for c in range(h.width):
         mean = np.float32(sums.total[c])
@@ -64,14 +64,14 @@ def _dense_raise_to_total(h: Dense, added: np.ndarray, first: bool, sums: Sums) 
 
 
 @helper
-def _entries(h: Sparse, nodes: np.ndarray) -> int:
+def _entries(h: SparseRows, nodes: np.ndarray) -> int:
     count = 0
     for u in nodes:
         count += h.indptr[np.int64(u) + 1] - h.indptr[u]
     return count
 
 
-def _sparse_raise_to_total(h: Sparse, added: np.ndarray, first: bool, sums: Sums) -> None:
+def _sparse_raise_to_total(h: SparseRows, added: np.ndarray, first: bool, sums: Sums) -> None:
     total, peak, signed = sums.total, sums.peak, len(sums.cover) > 0
     if not signed and _entries(h, added) * 6 > h.width:
         for c in range(h.width):
@@ -88,26 +88,26 @@ def _sparse_raise_to_total(h: Sparse, added: np.ndarray, first: bool, sums: Sums
                 sums.cover[c] += 1
 
 
-def _dense_raise_to_row(h: Dense, u: int, first: bool, sums: Sums) -> None:
+def _dense_raise_to_row(h: DenseRows, u: int, first: bool, sums: Sums) -> None:
     """Raise the peak to row u, the mean of a group of one. Not for signed sparse results."""
     row, peak = dense_row(h, u), sums.peak
     for c in range(h.width):
         peak[c] = row[c] if first else _greater(row[c], peak[c])
 
 
-def _sparse_raise_to_row(h: Sparse, u: int, first: bool, sums: Sums) -> None:
+def _sparse_raise_to_row(h: SparseRows, u: int, first: bool, sums: Sums) -> None:
     for p in span(h, u):
         c = h.indices[p]
         sums.peak[c] = _greater(h.data[p], sums.peak[c])
 
 
 def _dense_write(
-    h: Dense,
+    h: DenseRows,
     nodes: np.ndarray,
     sums: Sums,
     means: int,
     floor: float,
-    out: Dense,
+    out: DenseRows,
     at: int,
     shift: int,
 ) -> int:
@@ -119,12 +119,12 @@ def _dense_write(
 
 
 def _sparse_write(
-    h: Sparse,
+    h: SparseRows,
     nodes: np.ndarray,
     sums: Sums,
     means: int,
     floor: float,
-    out: Sparse,
+    out: SparseRows,
     at: int,
     shift: int,
 ) -> int:
@@ -158,7 +158,9 @@ def _sparse_write(
     return at
 
 
-def _dense_copy(h: Dense, u: int, width: int, floor: float, out: Dense, at: int, shift: int) -> int:
+def _dense_copy(
+    h: DenseRows, u: int, width: int, floor: float, out: DenseRows, at: int, shift: int
+) -> int:
     """Write row u's first `width` columns as columns `shift` onwards; return the next `at`."""
     row, target = dense_row(h, u), out.data[at:]
     for c in range(width):
@@ -167,7 +169,7 @@ def _dense_copy(h: Dense, u: int, width: int, floor: float, out: Dense, at: int,
 
 
 @helper
-def prefix_length(h: Sparse, u: int, width: int) -> int:
+def prefix_length(h: SparseRows, u: int, width: int) -> int:
     """How many of row u's entries lie in its first `width` columns."""
     start = low = h.indptr[u]
     high = h.indptr[u + 1]
@@ -178,7 +180,7 @@ def prefix_length(h: Sparse, u: int, width: int) -> int:
 
 
 def _sparse_copy(
-    h: Sparse, u: int, width: int, floor: float, out: Sparse, at: int, shift: int
+    h: SparseRows, u: int, width: int, floor: float, out: SparseRows, at: int, shift: int
 ) -> int:
     count = prefix_length(h, u, width)
     columns, values = h.indices[h.indptr[u] :], h.data[h.indptr[u] :]
@@ -190,7 +192,7 @@ def _sparse_copy(
     return at + count
 
 
-def _sparse_pad(out: Sparse, v: int, at: int) -> bool:
+def _sparse_pad(out: SparseRows, v: int, at: int) -> bool:
     """Fill row v with zeros from `at`, and tell whether it had room left."""
     for unused in range(at, out.indptr[v + 1]):
         out.indices[unused], out.data[unused] = 0, 0

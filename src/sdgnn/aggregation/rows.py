@@ -11,11 +11,11 @@ from numba import njit
 from numba.extending import overload
 from scipy.sparse import csr_array
 
-from sdgnn.aggregation.intrinsics import prefetch
-from sdgnn.aggregation.kernels import OPTIONS, helper
+from sdgnn.ops.compiler import BARE, helper
+from sdgnn.ops.intrinsics import is_instance, prefetch
 
 
-class Dense(NamedTuple):
+class DenseRows(NamedTuple):
     """Row v is `data[v * stride:][:width]`: a window of columns in a wider matrix."""
 
     data: np.ndarray
@@ -23,7 +23,7 @@ class Dense(NamedTuple):
     width: int
 
 
-class Sparse(NamedTuple):
+class SparseRows(NamedTuple):
     """CSR with sorted rows."""
 
     indptr: np.ndarray
@@ -32,14 +32,14 @@ class Sparse(NamedTuple):
     width: int
 
 
-class Lists(NamedTuple):
+class Neighbours(NamedTuple):
     """Node v's list is `indices[indptr[v]:indptr[v + 1]]`."""
 
     indptr: np.ndarray
     indices: np.ndarray
 
 
-Rows = Dense | Sparse
+Rows = DenseRows | SparseRows
 
 
 def frozen(array: np.ndarray) -> np.ndarray:
@@ -49,26 +49,26 @@ def frozen(array: np.ndarray) -> np.ndarray:
     return view
 
 
-def lists(matrix: csr_array) -> Lists:
+def neighbours(matrix: csr_array) -> Neighbours:
     indices = matrix.indices.astype(np.int32, copy=False).view(np.uint32)
-    return Lists(matrix.indptr.astype(np.int64), frozen(indices))
+    return Neighbours(matrix.indptr.astype(np.int64), frozen(indices))
 
 
-def sparse_rows(matrix: csr_array) -> Sparse:
-    return Sparse(*lists(matrix), frozen(matrix.data), int(matrix.shape[1]))
+def sparse_rows(matrix: csr_array) -> SparseRows:
+    return SparseRows(*neighbours(matrix), frozen(matrix.data), int(matrix.shape[1]))
 
 
 def rows(matrix: np.ndarray | csr_array, start: int = 0, width: int | None = None) -> Rows:
     """`matrix` for reading; of a dense one, `width` columns from `start`."""
     columns = int(matrix.shape[1])
     if isinstance(matrix, np.ndarray):
-        return Dense(frozen(matrix.reshape(-1)[start:]), columns, width or columns)
+        return DenseRows(frozen(matrix.reshape(-1)[start:]), columns, width or columns)
     return sparse_rows(matrix)
 
 
 def row_cost(h: Rows) -> int:
     """Roughly the operations that reading one row takes."""
-    if isinstance(h, Dense):
+    if isinstance(h, DenseRows):
         return h.width // 8 + 8
     return 2 * len(h.data) // max(len(h.indptr) - 1, 1) + 8
 
@@ -83,31 +83,31 @@ def by_layout(dense: Callable[..., Any], sparse: Callable[..., Any]) -> Callable
     def function(*arguments: Any) -> Any:
         raise NotImplementedError("Only compiled code can call this.")
 
-    @overload(function, jit_options=OPTIONS, strict=False)
+    @overload(function, jit_options=BARE, strict=False)
     def _choose(*arguments: Any) -> Any:
-        return dense if arguments[0].instance_class is Dense else sparse
+        return dense if is_instance(arguments[0], DenseRows) else sparse
 
     return function
 
 
 @njit(inline="always")
-def dense_row(h: Dense, node: int) -> np.ndarray:
+def dense_row(h: DenseRows, node: int) -> np.ndarray:
     start = np.int64(node) * h.stride
     return h.data[start : start + h.width]
 
 
 @helper
-def span(h: Sparse | Lists, node: int) -> range:
+def span(h: SparseRows | Neighbours, node: int) -> range:
     return range(np.uint64(h.indptr[node]), np.uint64(h.indptr[np.int64(node) + 1]))
 
 
-def _prefetch_dense(h: Dense, node: int) -> None:
+def _prefetch_dense(h: DenseRows, node: int) -> None:
     """Ask for a row's first cache lines; the processor follows on by itself."""
     for c in range(0, min(h.width, 256), 16):
         prefetch(h.data, np.int64(node) * h.stride + c)
 
 
-def _prefetch_sparse(h: Sparse, node: int) -> None:
+def _prefetch_sparse(h: SparseRows, node: int) -> None:
     for p in range(h.indptr[node], h.indptr[node] + 64, 16):
         prefetch(h.indices, p)
         prefetch(h.data, p)

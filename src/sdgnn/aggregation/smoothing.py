@@ -4,18 +4,29 @@ import numpy as np
 from scipy.sparse import csr_array, eye_array
 
 from sdgnn.aggregation.convert import to_dense
-from sdgnn.aggregation.kernels import Kernel
 from sdgnn.aggregation.memory import require_memory
 from sdgnn.aggregation.options import Options
 from sdgnn.aggregation.pooling import pool_sparse
-from sdgnn.aggregation.rows import Dense, Lists, dense_row, lists, row_cost, rows, sparse_rows
+from sdgnn.aggregation.row_kernel import HaltingKernel, RowKernel
+from sdgnn.aggregation.rows import (
+    DenseRows,
+    Neighbours,
+    dense_row,
+    frozen,
+    neighbours,
+    row_cost,
+    rows,
+    span,
+    sparse_rows,
+)
 from sdgnn.graphs.arrays import csr, normalised
 from sdgnn.graphs.graph import Matrix
+from sdgnn.ops.intrinsics import is_set
 
 
-@Kernel
+@RowKernel
 def _smooth(
-    start: int, stop: int, h: Dense, graph: Lists, weights: np.ndarray, out: np.ndarray
+    start: int, stop: int, h: DenseRows, graph: Neighbours, weights: np.ndarray, out: np.ndarray
 ) -> None:
     """The product of a sparse matrix and `h`, three rows to a pass."""
     zero = np.float32(0)
@@ -39,7 +50,7 @@ def _scaled(x: csr_array, factors: np.ndarray) -> csr_array:
     return csr(data, x.indices, x.indptr, x.shape[1])
 
 
-def _smooth_sparse(x: csr_array, graph: Lists) -> csr_array:
+def _smooth_sparse(x: csr_array, graph: Neighbours) -> csr_array:
     """S = D^1/2 M D^-1/2, where M takes the mean over a node and its neighbours."""
     root, labels = np.sqrt(np.diff(graph.indptr)), np.zeros(len(graph.indices), np.int32)
     h = sparse_rows(_scaled(x, 1 / root))
@@ -50,7 +61,7 @@ def smooth(x: Matrix, adjacency: csr_array, steps: int, dense: bool) -> Matrix:
     """S applied to `x`, `steps` times. Sparse `x` gives a dense result if `dense` asks for it."""
     if steps:
         s = normalised(adjacency)
-        graph = lists(s)
+        graph = neighbours(s)
     while steps and not isinstance(x, np.ndarray):
         x, steps = _smooth_sparse(x, graph), steps - 1
         if dense:
@@ -63,14 +74,54 @@ def smooth(x: Matrix, adjacency: csr_array, steps: int, dense: bool) -> Matrix:
     return x
 
 
-def two_hop(adjacency: csr_array) -> Lists:
+@HaltingKernel
+def _list_two_hops(
+    start: int,
+    stop: int,
+    halt: np.ndarray,
+    graph: Neighbours,
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    seen_by: np.ndarray,
+    found: np.ndarray,
+) -> None:
+    """Fill `indices`. If that is empty, set `indptr[v + 1]` to the length of v's list."""
+    for v in range(start, stop):
+        if is_set(halt):
+            return
+        count, stamp = np.uint64(0), np.uint32(v + 1)
+        for entry in span(graph, v):
+            for second in span(graph, graph.indices[entry]):
+                found[count] = w = graph.indices[second]
+                count += np.uint64(seen_by[w] != stamp)
+                seen_by[w] = stamp
+            if count == len(seen_by):
+                break
+        if len(indices):
+            for i in range(np.int64(count)):
+                indices[indptr[v + 1] - 1 - i] = found[i]
+        else:
+            indptr[v + 1] = count
+
+
+def two_hop(adjacency: csr_array) -> Neighbours:
     """Each node's list of the nodes within two hops, itself included."""
     size = adjacency.shape[0]
     looped = adjacency + eye_array(size, dtype=bool, format="csr")
     pairs = int(np.minimum(looped @ np.diff(looped.indptr).astype(np.int64), size).sum())
     require_memory(
-        9 * pairs,
+        8 * pairs,
         f"The two-hop neighbourhoods, up to {pairs:,} pairs of nodes,",
         "Use the strategy sgcn, which needs none.",
     )
-    return lists(looped @ looped)
+    graph = neighbours(looped)
+
+    def scratch() -> tuple[np.ndarray, np.ndarray]:
+        return np.zeros(size, np.uint32), np.empty(size + 1, np.uint32)
+
+    indptr = np.zeros(size + 1, np.int64)
+    _list_two_hops(graph.indptr, 32, graph, indptr, np.empty(0, np.uint32), scratch=scratch)
+    np.cumsum(indptr, out=indptr)
+    indices = np.empty(indptr[-1], np.uint32)
+    _list_two_hops(graph.indptr, 32, graph, indptr, indices, scratch=scratch)
+    return Neighbours(indptr, frozen(indices))

@@ -10,10 +10,10 @@ import numpy as np
 
 from sdgnn import storage
 from sdgnn.aggregation.components import Components
-from sdgnn.aggregation.kernels import stopwatch, threads
 from sdgnn.aggregation.layers import aggregate
 from sdgnn.aggregation.memory import in_gib
 from sdgnn.aggregation.options import Options
+from sdgnn.aggregation.row_kernel import stopwatch, threads
 from sdgnn.aggregation.store import DENSE, SPARSE, SUMMARY
 from sdgnn.errors import SdgnnError
 from sdgnn.graphs.arrays import to_features

@@ -7,30 +7,33 @@ from torch import Tensor, nn
 
 from sdgnn.errors import SdgnnError
 from sdgnn.ops import kernels
-from sdgnn.ops.kernels import HEADS, SLOPE
+from sdgnn.ops.intrinsics import lanes_of
+from sdgnn.ops.kernels import SLOPE
 from sdgnn.ops.noise import dropout
 from sdgnn.ops.operators import Pattern, array
 from sdgnn.ops.products import matmul
 
+HEADS = 8  # as in GAT's paper
+
 
 class Attention(nn.Module):
-    """Eight heads over `width` columns, of which column k belongs to head k mod 8."""
+    """Attention over `width` columns, of which column k belongs to head k mod `heads`."""
 
-    def __init__(self, width: int, dropout: float) -> None:
+    def __init__(self, width: int, dropout: float, heads: int = HEADS) -> None:
         super().__init__()
-        if width % HEADS:
-            raise SdgnnError(f"GAT has {HEADS} heads, so `hidden` must be a multiple of {HEADS}.")
-        self.rate = dropout
-        bound = (6 / (HEADS + width // HEADS)) ** 0.5  # Glorot, as in PyG
-        self.vectors = nn.Parameter(torch.empty(2, width // HEADS, HEADS).uniform_(-bound, bound))
+        if width % heads:
+            raise SdgnnError(f"GAT has {heads} heads, so `hidden` must be a multiple of {heads}.")
+        self.rate, self.heads = dropout, heads
+        bound = (6 / (heads + width // heads)) ** 0.5  # Glorot, as in PyG
+        self.vectors = nn.Parameter(torch.empty(2, width // heads, heads).uniform_(-bound, bound))
 
     def forward(self, pattern: Pattern, x: Tensor) -> Tensor:
         """Average `x` over each row of `pattern`, which must hold the diagonal."""
-        both = torch.diag_embed(self.vectors).permute(1, 2, 0, 3).reshape(-1, 2 * HEADS)
-        source, target = matmul(x, both).split(HEADS, dim=1)
+        both = torch.diag_embed(self.vectors).permute(1, 2, 0, 3).reshape(-1, 2 * self.heads)
+        source, target = matmul(x, both).split(self.heads, dim=1)
         attend: Any = _Attend.apply if x.is_cpu else portable_attend
         rate = self.rate if self.training else 0
-        return attend(pattern, x.unflatten(1, (-1, HEADS)), source, target, rate)[0].flatten(1)
+        return attend(pattern, x.unflatten(1, (-1, self.heads)), source, target, rate)[0].flatten(1)
 
 
 def portable_attend(
@@ -49,9 +52,12 @@ class _Attend(torch.autograd.Function):
     @staticmethod
     def forward(pattern: Pattern, x: Tensor, source: Tensor, target: Tensor, rate: float) -> Any:
         rows = array(pattern.indptr), array(pattern.indices)
-        weights = torch.from_numpy(kernels.shifted_scores(*rows, array(source), array(target)))
+        heads = lanes_of(x.shape[2])
+        weights = torch.from_numpy(
+            kernels.shifted_scores(*rows, array(source), array(target), heads)
+        )
         kept = dropout(weights.exp_(), rate, training=True)
-        sums, totals = kernels.weighted_sum(*rows, array(weights), array(kept), array(x))
+        sums, totals = kernels.weighted_sum(*rows, array(weights), array(kept), array(x), heads)
         return torch.from_numpy(sums).div_(torch.from_numpy(totals)), (weights, kept, totals)
 
     @staticmethod
@@ -63,7 +69,8 @@ class _Attend(torch.autograd.Function):
     def backward(ctx: Any, grad: Tensor, _: None) -> tuple[Tensor | None, ...]:
         weights, kept, totals = ctx.attention
         given = ctx.pattern.indptr, ctx.pattern.indices, weights, kept, *ctx.saved_tensors
-        found = kernels.gradients(*map(array, (*given, grad / torch.from_numpy(totals))))
+        scaled = array(grad / torch.from_numpy(totals))
+        found = kernels.gradients(*map(array, given), scaled, lanes_of(grad.shape[2]))
         return None, *map(torch.from_numpy, found), None
 
     @staticmethod

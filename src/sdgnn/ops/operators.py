@@ -120,7 +120,9 @@ def array(tensor: Tensor) -> np.ndarray:
     return tensor.detach().contiguous().numpy()
 
 
-def side_by_side(call: Callable[[Tensor], Tensor], dense: Tensor, dim: int) -> tuple[Tensor, int]:
+def batch_as_columns(
+    call: Callable[[Tensor], Tensor], dense: Tensor, dim: int
+) -> tuple[Tensor, int]:
     """The `vmap` rule of a column-wise operation: a batch of matrices is one wider matrix."""
     stacked = dense.movedim(dim, 1)
     return call(stacked.flatten(1)).unflatten(1, stacked.shape[1:]), 1
@@ -141,4 +143,4 @@ class _Product(torch.autograd.Function):
 
     @staticmethod
     def vmap(info: Any, dims: Any, operator: Operator, dense: Tensor) -> tuple[Tensor, int]:
-        return side_by_side(operator.__matmul__, dense, dims[1])
+        return batch_as_columns(operator.__matmul__, dense, dims[1])

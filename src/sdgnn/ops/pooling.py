@@ -6,7 +6,10 @@ import torch
 from torch import Tensor
 
 from sdgnn.ops import kernels
-from sdgnn.ops.operators import Pattern, array, side_by_side
+from sdgnn.ops.intrinsics import lanes_of
+from sdgnn.ops.operators import Pattern, array, batch_as_columns
+
+_LANES = 8  # columns compared at once
 
 
 def winners(pattern: Pattern, x: Tensor) -> Tensor:
@@ -32,9 +35,11 @@ class _Winners(torch.autograd.Function):
     def forward(pattern: Pattern, x: Tensor) -> Tensor:
         if not x.is_cpu:
             return portable_winners(pattern, x)
-        missing = -x.shape[1] % kernels.LANES
+        missing = -x.shape[1] % _LANES
         padded = torch.nn.functional.pad(x, (0, missing)) if missing else x
-        found = kernels.winners(*map(array, (pattern.indptr, pattern.indices, padded)))
+        found = kernels.winners(
+            *map(array, (pattern.indptr, pattern.indices, padded)), lanes_of(_LANES)
+        )
         return torch.from_numpy(found[:, : x.shape[1]])
 
     @staticmethod
@@ -43,7 +48,7 @@ class _Winners(torch.autograd.Function):
 
     @staticmethod
     def vmap(info: Any, dims: Any, pattern: Pattern, x: Tensor) -> tuple[Tensor, int]:
-        return side_by_side(lambda wide: winners(pattern, wide), x, dims[1])
+        return batch_as_columns(lambda wide: winners(pattern, wide), x, dims[1])
 
 
 class _Take(torch.autograd.Function):

@@ -5,17 +5,15 @@ the dense operand then serves a whole block. The sums run in CSR order.
 """
 
 import math
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
-import numba
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 from scipy.sparse import csr_array
 from torch import Tensor
 
+from sdgnn.ops.compiler import kernel
+from sdgnn.ops.intrinsics import accumulate, lanes_of
 from sdgnn.ops.operators import Operator, array
 
 Array = np.ndarray
@@ -43,7 +41,7 @@ class Tiled(Operator):
 
     def _product(self, tiles: tuple[Array, Array, Array], length: int, dense: Tensor) -> Tensor:
         out = dense.new_empty(length, dense.shape[1])
-        lanes = _lanes(math.gcd(dense.shape[1], 128))
+        lanes = lanes_of(math.gcd(dense.shape[1], 128))
         _multiply(*tiles, self._tile_bits, array(dense), out.numpy(), lanes)
         return out
 
@@ -54,13 +52,7 @@ class Tiled(Operator):
         return self._product(self._transposed_tiles, self._shape[1], dense)
 
 
-@cache
-def _lanes(count: int) -> Array:
-    """A value whose numba type carries `count`, so that the kernel is compiled for that width."""
-    return np.empty(0, f"S{count}")
-
-
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _sort(
     indptr: Array,
     indices: Array,
@@ -95,40 +87,7 @@ def _sort(
     return starts, places, values
 
 
-@intrinsic
-def _accumulate(_: Any, out: Any, places: Any, values: Any, x: Any, at: Any, lanes: Any) -> Any:
-    """`out[o:] += Σ values[e] * x[i + places[e] * stride:]`, `lanes` wide, in registers.
-
-    The arrays count as flat, and `at` is (o, the first e, the e after the last, i, stride).
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, given: Any) -> Any:
-        number = context.get_value_type(out.dtype)
-        vector, mask = (ir.VectorType(kind, lanes.dtype.count) for kind in (number, ir.IntType(32)))
-        o, start, stop, i, stride = cgutils.unpack_tuple(builder, given[4])
-
-        def address(k: int, index: Any) -> Any:
-            data = context.make_array(signature.args[k])(context, builder, given[k]).data
-            return builder.gep(data, [index])
-
-        target = builder.bitcast(address(0, o), vector.as_pointer())
-        total = cgutils.alloca_once_value(builder, builder.load(target, align=4))
-        with cgutils.for_range(builder, stop, start=start) as loop:
-            place = builder.zext(builder.load(address(1, loop.index)), stride.type)
-            value = builder.fpext(builder.load(address(2, loop.index)), number)
-            value = builder.insert_element(vector(None), value, mask.element(0))
-            value = builder.shuffle_vector(value, value, mask(None))
-            row = address(3, builder.add(i, builder.mul(place, stride)))
-            row = builder.load(builder.bitcast(row, vector.as_pointer()), align=4)
-            product = builder.fmul(value, row, flags=["contract"])
-            builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
-        builder.store(builder.load(total), target, align=4)
-        return context.get_dummy_value()
-
-    return numba.void(out, places, values, x, numba.types.UniTuple(numba.int64, 5), lanes), generate
-
-
-@numba.njit(cache=True, nogil=True)
+@kernel
 def _multiply(
     starts: Array, places: Array, values: Array, bits: int, x: Array, out: Array, lanes: Any
 ) -> None:
@@ -145,4 +104,4 @@ def _multiply(
                     start, stop = starts[runs + r], starts[runs + r + 1]
                     if start < stop:
                         o, i = (top + r) * width + column, (tile << bits) * width + column
-                        _accumulate(out, places, values, x, (o, start, stop, i, width), lanes)
+                        accumulate(out, places, values, x, (o, start, stop, i, width), lanes)

@@ -1,10 +1,9 @@
-"""Compile kernels once per install, and run them over blocks of rows on plain threads.
+"""Run a kernel over blocks of rows, on plain threads.
 
 Kernels release the GIL and allocate nothing. Between calls the threads sleep, where numba's own
 would spin and compete with torch's, and a process may fork afterwards.
 """
 
-import hashlib
 import os
 import time
 from collections.abc import Callable
@@ -20,18 +19,9 @@ import numpy as np
 from filelock import FileLock
 from tqdm import tqdm
 
-# numba notices an edit to a kernel's own file only, not to the files of what the kernel calls.
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_VERSION = hashlib.sha256(_SOURCES).hexdigest()[:12]
+from sdgnn.ops.compiler import BARE, kernel
 
-# Without reference counts (_nrt), which threads would contend for at every slice.
-OPTIONS: dict[str, Any] = {
-    "error_model": "numpy",
-    "fastmath": {"reassoc", "contract", "nsz"},
-    "no_cfunc_wrapper": True,
-    "_nrt": False,
-}
-helper = numba.njit(no_cpython_wrapper=True, **OPTIONS)
+BRIEF = 1 << 28  # operations that take well under a second
 
 
 def threads() -> int:
@@ -65,18 +55,17 @@ def _blocks(indptr: np.ndarray, cost: int) -> list[tuple[int, int]]:
     return [(start, stop) for start, stop in pairwise(cuts) if start < stop]
 
 
-class Kernel:
-    """A compiled `function(start, stop, *arguments, *scratch)` that handles each row by itself."""
+class RowKernel:
+    """A compiled `function(start, stop, *arguments, *scratch)` that handles each row by itself.
+
+    Its work is linear in a row's entries, so blocks are short and Ctrl-C is seen between them.
+    """
 
     loading_seconds = 0.0  # spent so far by this process on compiling kernels or loading them
 
     def __init__(self, function: Callable[..., None]) -> None:
         self.name = function.__name__.strip("_").replace("_", " ")
-        function.__qualname__ += f"_{_VERSION}"
-        try:
-            self.compiled = numba.njit(function, nogil=True, cache=True, **OPTIONS)
-        except RuntimeError:  # neither the install nor the home folder is writable
-            self.compiled = numba.njit(function, nogil=True, **OPTIONS)
+        self.compiled = kernel(function, **BARE)
         self.loaded: set[Any] = set()
 
     def _load(self, arguments: tuple[Any, ...]) -> None:
@@ -87,7 +76,7 @@ class Kernel:
             with FileLock(Path(folder, f"{self.name}.lock")) if folder else nullcontext():
                 self.compiled(0, 0, *arguments)
             self.loaded.add(kind)
-            Kernel.loading_seconds += time.perf_counter() - start
+            RowKernel.loading_seconds += time.perf_counter() - start
 
     def __call__(
         self,
@@ -100,14 +89,25 @@ class Kernel:
 
         `scratch` makes one thread's working arrays.
         """
-        own = (*arguments, *scratch())
-        self._load(own)
+        self._run(indptr, cost, arguments, scratch, halt=None)
+
+    def _run(
+        self,
+        indptr: np.ndarray,
+        cost: int,
+        arguments: tuple[Any, ...],
+        scratch: Callable[[], tuple[Any, ...]],
+        halt: np.ndarray | None,
+    ) -> None:
+        """With `halt`, this thread only waits for the others, and sets it if it is interrupted."""
+        first = (*arguments, *scratch())
+        self._load(first)
         blocks = _blocks(indptr, cost)
-        if len(blocks) == 1:
-            self.compiled(*blocks[0], *own)
+        if len(blocks) == 1 and halt is None:
+            self.compiled(*blocks[0], *first)
             return
         waiting = iter(blocks)
-        brief = int(indptr[-1]) * cost < 1 << 28
+        brief = int(indptr[-1]) * cost < BRIEF
         bar = None if brief else tqdm(None, self.name, len(blocks), False, disable=None, delay=1)
 
         def work(arguments: tuple[Any, ...]) -> None:
@@ -116,20 +116,45 @@ class Kernel:
                 if bar is not None:
                     bar.update()
 
+        pool, extra, others = _pool(os.getpid(), threads()), min(threads(), len(blocks)) - 1, []
         with nullcontext() if bar is None else bar:
-            pool, extra = _pool(os.getpid(), threads()), min(threads(), len(blocks)) - 1
-            others = [pool.submit(work, (*arguments, *scratch())) for _ in range(extra)]
             try:
-                work(own)
+                for _ in range(extra):
+                    others.append(pool.submit(work, (*arguments, *scratch())))
+                if halt is None:
+                    work(first)
+                else:
+                    others.append(pool.submit(work, first))
+                    wait(others)
             finally:
-                blocks.clear()  # after an interrupt, the other threads stop at their next block
+                blocks.clear()  # after an interrupt, the other threads take no further block
+                if halt is not None:
+                    halt[0] = True
                 others = [other for other in others if not other.cancel()]
                 wait(others)
-            for other in others:
-                other.result()
+        for other in others:
+            other.result()
+
+
+class HaltingKernel(RowKernel):
+    """A `function(start, stop, halt, ...)` whose work may grow with the squares of the degrees.
+
+    One block, or one hub, may then take minutes, so it must return soon once `is_set(halt)`.
+    """
+
+    def __call__(
+        self,
+        indptr: np.ndarray,
+        cost: int,
+        *arguments: Any,
+        scratch: Callable[[], tuple[Any, ...]] = tuple,
+    ) -> None:
+        halt, degrees = np.zeros(1, np.uint8), np.diff(indptr)
+        brief = int(degrees @ degrees) * cost < BRIEF  # then waking a thread is not worth it
+        self._run(indptr, cost, (halt, *arguments), scratch, None if brief else halt)
 
 
 def stopwatch() -> Callable[[], float]:
     """A function that gives the seconds from now, less those spent on loading kernels."""
-    start = time.perf_counter() - Kernel.loading_seconds
-    return lambda: time.perf_counter() - Kernel.loading_seconds - start
+    start = time.perf_counter() - RowKernel.loading_seconds
+    return lambda: time.perf_counter() - RowKernel.loading_seconds - start
