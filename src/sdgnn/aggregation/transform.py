@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+import torch
 from torch_geometric.data import Data
 from torch_geometric.transforms import BaseTransform
 from torch_geometric.utils import to_edge_index
@@ -10,6 +11,14 @@ from torch_geometric.utils import to_edge_index
 from sdgnn.aggregation.api import embed
 from sdgnn.aggregation.options import Options
 from sdgnn.errors import SdgnnError
+from sdgnn.graphs.arrays import is_tensor
+from sdgnn.graphs.sparse_checks import require_well_formed
+
+
+def _edges_of(adjacency: Any) -> Any:
+    if is_tensor(adjacency) and adjacency.layout != torch.strided:
+        require_well_formed(adjacency.detach().cpu(), "data.adj_t")
+    return to_edge_index(adjacency)[0]
 
 
 class SDGNN(BaseTransform):
@@ -28,7 +37,7 @@ class SDGNN(BaseTransform):
             raise SdgnnError("SDGNN needs node features, but data.x is missing.")
         if data.edge_index is None and "adj_t" not in data:
             raise SdgnnError("SDGNN needs edges, but data.edge_index is missing.")
-        edges = to_edge_index(data.adj_t)[0] if data.edge_index is None else data.edge_index
+        edges = _edges_of(data.adj_t) if data.edge_index is None else data.edge_index
         data.x = embed(data.x, edges, **asdict(self.options))
         return data
 

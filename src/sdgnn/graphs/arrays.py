@@ -9,6 +9,7 @@ from scipy import sparse
 
 from sdgnn.errors import SdgnnError
 from sdgnn.graphs.graph import Matrix
+from sdgnn.graphs.sparse_checks import require_well_formed
 
 MAX_INDEX = 2**31 - 1
 
@@ -18,10 +19,12 @@ def is_tensor(value: object) -> bool:
     return "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor)
 
 
-def _from_tensor(tensor: Any) -> Any:
+def _from_tensor(tensor: Any, name: str) -> Any:
     import torch
 
     tensor = tensor.detach().cpu()
+    if tensor.layout != torch.strided:
+        require_well_formed(tensor, name)
     if tensor.dtype == torch.bfloat16:
         tensor = tensor.float()
     if tensor.layout == torch.strided:
@@ -40,7 +43,10 @@ def _from_tensor(tensor: Any) -> Any:
 
 def _numbers(value: Any, name: str) -> Any:
     """`value` as a NumPy or SciPy array of real numbers."""
-    value = _from_tensor(value) if is_tensor(value) else value
+    if is_tensor(value):
+        value = _from_tensor(value, name)
+    elif sparse.issparse(value):
+        require_well_formed(value, name)
     if np.ma.is_masked(value):
         raise SdgnnError(f"{name} has masked entries. Fill or remove them first.")
     try:
@@ -80,8 +86,6 @@ def to_features(x: Any) -> Matrix:
     with np.errstate(over="ignore"):
         if sparse.issparse(x):
             x = sparse.csr_array(x, dtype=np.float32)
-            if x.nnz and not 0 <= x.indices.min() <= x.indices.max() < x.shape[1]:
-                raise SdgnnError(f"The sparse features name a column outside their {x.shape[1]}.")
             if not x.has_canonical_format:
                 x = x.copy()
                 x.sum_duplicates()
