@@ -12,11 +12,13 @@ from scipy.sparse import csr_array
 import sdgnn
 from benchmarks import reference
 from benchmarks.measure import Row, seconds
+from sdgnn.aggregation.options import STRATEGIES
 from sdgnn.graphs.graph import Matrix
 from sdgnn.sources.benchmarks import load_benchmark
 
 DATASETS = ["cora", "citeseer", "acm", "dblp", "film", "pubmed"]
-STRATEGIES = ["dbscan", "dgs0", "dgs1", "dgs2", "feature_only"]
+# The `sgcn` strategies are bound by memory, and have a baseline of their own.
+COMPARED = [name for name, strategy in STRATEGIES.items() if not strategy.smooths]
 
 
 def compare(what: str, x: Matrix, edges: np.ndarray, strategy: str, target: float) -> Row:
@@ -56,7 +58,7 @@ def run(data: Path) -> Iterator[Row]:
     graphs = {name: load_benchmark(name, data / "graphs" / name) for name in DATASETS}
     pairs = []
     for name, graph in graphs.items():
-        for strategy in STRATEGIES:
+        for strategy in COMPARED:
             what = f"`{strategy}`, {name}"
             pairs.append(compare(what, csr_array(graph.x), graph.edge_index, strategy, 20))
             yield pairs[-1]

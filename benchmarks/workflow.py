@@ -12,10 +12,10 @@ import torch
 import yaml
 
 from benchmarks import reference, reference_training
-from benchmarks.aggregation import STRATEGIES
+from benchmarks.aggregation import COMPARED
 from benchmarks.measure import Row, seconds
+from sdgnn.protocols import PAPER_RATIOS
 from sdgnn.sources.benchmarks import load_benchmark
-from sdgnn.training.evaluate import RATIOS
 from sdgnn.training.splits import make_splits
 
 COMMAND = str(Path(sys.executable).with_name("sdgnn"))
@@ -42,13 +42,13 @@ def start_up() -> Iterator[Row]:
 def table(data: Path) -> Row:
     graph = load_benchmark("cora", data / "graphs" / "cora")
     start = time.perf_counter()
-    for strategy in STRATEGIES:
+    for strategy in COMPARED:
         z = torch.as_tensor(reference.embed(graph.x.toarray(), graph.edge_index, strategy))
     aggregation, start = time.perf_counter() - start, time.perf_counter()
-    reference_training.sweep(z, graph.y, make_splits(graph.y, "ratios", RATIOS, 1, 0))
-    baseline = aggregation + 5 * len(STRATEGIES) * (time.perf_counter() - start)
+    reference_training.sweep(z, graph.y, make_splits(graph.y, "ratios", PAPER_RATIOS, 1, 0))
+    baseline = aggregation + 5 * len(COMPARED) * (time.perf_counter() - start)
 
-    rows = {"accuracy": {"methods": [f"sdgnn_{strategy}" for strategy in STRATEGIES]}}
+    rows = {"accuracy": {"methods": [f"sdgnn_{strategy}" for strategy in COMPARED]}}
     config = {"mirror": str(data.absolute() / "graphs"), "tables": rows}
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "sdgnn.yaml").write_text(yaml.safe_dump(config))
@@ -57,7 +57,7 @@ def table(data: Path) -> Row:
     note = (
         "from raw files, every job's start-up included; the baseline's 225 fits are 9, timed, × 25"
     )
-    return Row(f"Cora table, {len(STRATEGIES)} strategies × 45 fits", baseline, ours, 10, note)
+    return Row(f"Cora table, {len(COMPARED)} strategies × 45 fits", baseline, ours, 10, note)
 
 
 def run(data: Path) -> Iterator[Row]:

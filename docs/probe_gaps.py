@@ -16,10 +16,11 @@ from scipy import sparse
 import sdgnn
 from sdgnn.graphs.graph import Graph, Matrix
 from sdgnn.graphs.store import load_graph
+from sdgnn.protocols import PAPER_RATIOS
 from sdgnn.reporting import published
 from sdgnn.training import loop
 from sdgnn.training.classifier import classify
-from sdgnn.training.evaluate import RATIOS, without_repeats
+from sdgnn.training.evaluate import without_repeats
 from sdgnn.training.runs import measure
 from sdgnn.training.splits import make_splits
 
@@ -60,7 +61,9 @@ def directed(dataset: str) -> None:
     squared = s @ s
     x, near = squared @ graph.x, (squared + squared.T).sign()
     z = sparse.hstack([x, sparse.diags_array(1 / near.sum(1)) @ near @ x], format="csr")
-    print(f"{dataset} sgcn_two_hop, directed: {accuracy(z, graph, RATIOS, 5):.1f}", flush=True)
+    print(
+        f"{dataset} sgcn_two_hop, directed: {accuracy(z, graph, PAPER_RATIOS, 5):.1f}", flush=True
+    )
 
 
 def last_weights() -> AbstractContextManager[object]:
@@ -81,7 +84,7 @@ def other_seeds(dataset: str) -> None:
     z = sdgnn.embed(graph.x, graph.edge_index)
 
     def sweep(weights: str) -> None:
-        found = [accuracy(z, graph, RATIOS, 5, seed) for seed in range(10)]
+        found = [accuracy(z, graph, PAPER_RATIOS, 5, seed) for seed in range(10)]
         spread = f"{np.mean(found):.1f} ± {np.std(found, ddof=1):.1f}"
         print(f"{dataset} dgs0, {weights}: {spread}, {min(found):.1f} to {max(found):.1f}")
 

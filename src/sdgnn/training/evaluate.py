@@ -12,18 +12,18 @@ from sdgnn.aggregation.embedding import Embedding
 from sdgnn.errors import SdgnnError
 from sdgnn.graphs.arrays import to_features
 from sdgnn.graphs.graph import UNLABELLED, Matrix
+from sdgnn.protocols import PAPER_RATIOS
 from sdgnn.training.classifier import classify
+from sdgnn.training.large_columns import scale_large_columns
 from sdgnn.training.loop import Recipe
 from sdgnn.training.runs import measure
 from sdgnn.training.splits import make_splits
-
-RATIOS = (0.05, 0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.85)
 
 
 def evaluate(
     z: Any,
     y: Any,
-    ratios: Sequence[float] = RATIOS,
+    ratios: Sequence[float] = PAPER_RATIOS,
     repeats: int = 5,
     seed: int = 0,
     device: str = "auto",
@@ -31,7 +31,8 @@ def evaluate(
     """Train the paper's classifier on random splits and return a row for each fit.
 
     Args:
-        z: a row for each node; NumPy, SciPy sparse or torch.
+        z: a row for each node; NumPy, SciPy sparse or torch. Columns whose values are typically
+            above 16 are scaled first; all others are used as they are, as in the workflow.
         y: each node's class as an integer, or -1 to leave the node out of every split.
         ratios: training shares. A tenth of the labelled nodes validate and the rest test.
         repeats: random splits for each ratio.
@@ -40,6 +41,7 @@ def evaluate(
     """
     embedding = z if isinstance(z, Embedding) else without_repeats(to_features(z))
     labels = _labels(y, embedding.matrix.shape[0])
+    embedding = Embedding(scale_large_columns(embedding.matrix), embedding.widths)
     shares = np.atleast_1d(ratios)
     if shares.dtype.kind != "f" or not len(shares) or not ((shares > 0) & (shares < 0.9)).all():
         raise SdgnnError(f"`ratios` must be shares between 0 and 0.9, such as 0.45; got {ratios}.")
