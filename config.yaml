@@ -95,14 +95,15 @@ encoder:
   shards: 2                # parallel jobs for each PubMed graph
 
 # Each entry is results/tables/<entry>.tex on its own `datasets`, and
-# results/tables/<entry>_<dataset>.tex on any one dataset. `journals` stands for the PubMed journals.
+# results/tables/<entry>_<dataset>.tex on any one dataset. `journals` stands for the PubMed journals,
+# and {own} for each of your own `methods`. {metric} is accuracy, or R² where the label is a number.
 tables:
   accuracy: &accuracy
     kind: ratios
-    title: Accuracy on {dataset}
+    title: "{metric} on {dataset}"
     methods: [combsage, gat, gcn, gin, graphsage, jknet, sat, sgc, tangnn,
               sdgnn_dbscan, sdgnn_dgs0, sdgnn_dgs1, sdgnn_dgs2, sdgnn_feature_only, sdgnn_sgcn,
-              sdgnn_sgcn_two_hop, majority, mlp]
+              sdgnn_sgcn_two_hop, majority, mlp, "{own}"]
     published: accuracy
     questions:   # paired tests of `methods` against `against`, among the table's rows
       - text: Does SDGNN beat fairly trained baselines?
@@ -113,9 +114,9 @@ tables:
         against: [sdgnn_dgs0]
       - text: How do the majority class and the graph-free MLP fare against the rest?
         methods: [majority, mlp]
+      - &own {text: "How do your own methods compare with the rest?", methods: ["{own}"]}
   balanced_accuracy:
     <<: *accuracy
-    title: Balanced accuracy on {dataset}
     metric: balanced_accuracy
     published: null
   fusion:
@@ -167,10 +168,12 @@ tables:
     title: GraphSAP against its baselines
     datasets: *graphsap_datasets
     protocols: [public, random_60_20_20]   # public applies to cora, citeseer and pubmed
-    methods: [gcn, gat, sgc, jknet, mlp, graphsage, dagnn, gcnii, densegcn, resgcn, graphsap]
+    methods: [gcn, gat, sgc, jknet, mlp, graphsage, dagnn, gcnii, densegcn, resgcn, graphsap,
+              "{own}"]
     published: graphsap
     questions:
       - {text: "Does GraphSAP beat its baselines?", methods: [graphsap]}
+      - *own
   graphsap_controls:
     kind: datasets
     title: GraphSAP's search against its controls, and with GAT layers
@@ -193,11 +196,12 @@ tables:
       - {text: "Is Auto at least as good as SDGNN, GCN and MLP?", methods: [auto]}
   overview:
     kind: datasets
-    title: Accuracy at a glance
+    title: "{metric} at a glance"
     datasets: [karate, digits, synthetic_1, synthetic_2]
-    methods: [majority, mlp, gcn, sdgnn_dgs0, auto]
+    methods: [majority, mlp, gcn, sdgnn_dgs0, auto, "{own}"]
     questions:
       - {text: "How does Auto compare with the other methods?", methods: [auto]}
+      - *own
   graphsap_overview:
     kind: datasets
     title: GraphSAP and three baselines on {dataset}
@@ -227,7 +231,7 @@ figures:
   tsne_overview:
     kind: tsne
     title: t-SNE of the class scores on {dataset}
-    methods: [gcn, sdgnn_dgs0]
+    methods: [gcn, sdgnn_dgs0, "{own}"]
   sdgnn_depth:
     kind: depth
     title: SDGNN by depth on {dataset}

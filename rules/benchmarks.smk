@@ -1,14 +1,10 @@
 """Reads the benchmarks' files, downloaded or mirrored. Writes their raw files and their graphs."""
 
-from sdgnn.pipeline import paths
 from sdgnn.protocols import PROTOCOLS
-from sdgnn.sources import catalogue
-from sdgnn.sources.catalogue import BUILT_IN
+from sdgnn.sources.catalogue import BENCHMARKS, BUILT_IN
 
 # A user's dataset may take the name of a benchmark that the papers do not use.
-BENCHMARKS = {
-    name: entry for name, entry in catalogue.BENCHMARKS.items() if name not in USER_DATASETS
-}
+BENCHMARKS = {name: entry for name, entry in BENCHMARKS.items() if name not in USER_DATASETS}
 
 # Not a rule's `params`: the hashes fix the content, so another mirror reruns nothing.
 MIRROR = config["mirror"] or ""
@@ -46,6 +42,8 @@ def benchmark_entry(w):
 
 rule download_benchmark:
     """Fetch one raw file from its pinned URL or from `mirror`, and check its hash."""
+    input:
+        before_download,
     output:
         file=paths.RAW_FILE,
     log:
@@ -54,6 +52,11 @@ rule download_benchmark:
         dataset=one_of(BENCHMARKS),
     params:
         sha256=lambda w: BENCHMARKS[w.dataset].every_file[w.file].sha256,
+    resources:
+        **requests("download_benchmark"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/download_benchmark.py"
         " --dataset={wildcards.dataset:q}"
@@ -66,6 +69,7 @@ rule benchmark_graph:
     """Bring a benchmark's raw files into the one graph format."""
     input:
         raw=lambda w: raw_files(w.dataset, BENCHMARKS[w.dataset].files),
+        changed=changed("benchmark_graph"),
     output:
         graph=paths.GRAPH,
     log:
@@ -77,12 +81,18 @@ rule benchmark_graph:
         graph=paths.GRAPH_DIR,
         entry=benchmark_entry,
         code=code("benchmark_graph.py"),
+        key=key("benchmark_graph"),
+    resources:
+        **requests("benchmark_graph"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/benchmark_graph.py"
         " --dataset={wildcards.dataset:q}"
         " --raw={params.raw:q}"
         " --graph={params.graph:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule benchmark_splits:
@@ -90,6 +100,7 @@ rule benchmark_splits:
     input:
         raw=lambda w: raw_files(w.dataset, BENCHMARKS[w.dataset].split_files),
         nodes=paths.NODES,
+        changed=changed("benchmark_splits"),
     output:
         splits=paths.FIXED_SPLITS,
     log:
@@ -99,17 +110,25 @@ rule benchmark_splits:
     params:
         raw=paths.RAW_DIR,
         code=code("benchmark_splits.py"),
+        key=key("benchmark_splits"),
+    resources:
+        **requests("benchmark_splits"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/benchmark_splits.py"
         " --dataset={wildcards.dataset:q}"
         " --raw={params.raw:q}"
         " --nodes={input.nodes:q}"
         " --output={output.splits:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT
 
 
 rule built_in_graph:
     """Make the karate club or the digits graph, from data that our dependencies ship."""
+    input:
+        changed=changed("built_in_graph"),
     output:
         graph=paths.GRAPH,
     log:
@@ -119,8 +138,14 @@ rule built_in_graph:
     params:
         graph=paths.GRAPH_DIR,
         code=code("built_in_graph.py"),
+        key=key("built_in_graph"),
+    resources:
+        **requests("built_in_graph"),
+    localrule: True
+    conda:
+        ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/built_in_graph.py"
         " --dataset={wildcards.dataset:q}"
         " --graph={params.graph:q}"
-        " --log={log:q}"
+        " --log={log:q}" + RECEIPT

@@ -1,30 +1,43 @@
-"""Reads runs, scores, embeddings' timings, architectures and graph counts. Writes results/tables/,
-results/figures/, the report, and the results page. The entries of `tables` and `figures` in the
+"""Reads runs, scores, embeddings' timings, architectures and graph counts. Writes the tables, the
+figures, the report and the results page. The entries of `tables` and `figures` in the
 configuration say what each is made of."""
 
 from functools import cache
 
+from sdgnn import storage
 from sdgnn.errors import unknown
 from sdgnn.pipeline.catalogue import Catalogue, shareable, wanted
 
-CATALOGUE = Catalogue(config, JOURNALS)
 DATASETS = [*BENCHMARKS, *BUILT_IN, *USER_DATASETS, *JOURNALS, *SYNTHETIC_JOURNALS, "pubmed_corpus"]
-TSNE = "results/tsne/{protocol}/{dataset}/{method}.npz"
 PUBLISHED = sorted(PACKAGE.glob("reporting/data/*.csv"))
 TEMPLATES = sorted(PACKAGE.glob("reporting/templates/*.jinja"))
 
 # What each kind of table or figure reads for each of its runs. Figures read the run as well.
 SOURCES = {
-    "ratios": [RUN],
-    "datasets": [RUN],
-    "graphs": [GRAPH[0]],
-    "seconds": [GRAPH[0], EMBEDDING],
-    "funnel": ["results/pubmed/{dataset}/funnel.parquet"],
-    "tsne": [GRAPH[0], TSNE],
+    "ratios": [paths.RUN],
+    "datasets": [paths.RUN],
+    "graphs": [paths.NODES],
+    "seconds": [paths.NODES, paths.EMBEDDING],
+    "funnel": [paths.STUDY.format(study="{dataset}") + "/funnel.parquet"],
+    "tsne": [paths.NODES, paths.TSNE],
     "depth": [],
-    "curves": [SEARCH_CURVES, CURVES],
-    "architecture": [ARCHITECTURE],
+    "curves": [paths.SEARCH_CURVES, paths.CURVES],
+    "architecture": [paths.ARCHITECTURE],
 }
+
+
+def stored_splits(dataset):
+    """The names of the splits that a dataset brings, known before its graph is built."""
+    if dataset in USER_DATASETS:
+        return ["fixed"] if USER_DATASETS[dataset].arguments.get("split") else []
+    if dataset in BENCHMARKS:
+        return BENCHMARKS[dataset].every_split
+    if dataset not in DATASETS and (saved := paths.path(paths.NODES, dataset=dataset)).exists():
+        return list(storage.read_meta(saved).get("splits", []))
+    return []
+
+
+CATALOGUE = Catalogue(config, JOURNALS, stored_splits)
 
 
 @cache
@@ -32,7 +45,7 @@ def get_spec(name):
     spec = or_exit(CATALOGUE.spec, name)
     known = ["main", "synthetic"] if spec["kind"] == "funnel" else DATASETS
     for dataset in spec["datasets"]:
-        if dataset not in known and not Path(GRAPH[0].format(dataset=dataset)).exists():
+        if dataset not in known and not paths.path(paths.NODES, dataset=dataset).exists():
             sys.exit(f"Error: in {name}: {unknown('dataset', dataset, known)}")
     return spec
 
@@ -46,11 +59,9 @@ def get_files(name, patterns=None):
 
 def get_contents(names, table="parquet", figure="json"):
     """One file of each table and figure that `names` stand for."""
-    suffixes = {"tables": table, "figures": figure}
-    return [
-        f"results/{spec['section']}/{spec['name']}.{suffixes[spec['section']]}"
-        for spec in or_exit(CATALOGUE.contents, names)
-    ]
+    patterns = {"tables": f"{paths.TABLE}.{table}", "figures": f"{paths.FIGURE}.{figure}"}
+    specs = or_exit(CATALOGUE.contents, names)
+    return [patterns[spec["section"]].format(name=spec["name"]) for spec in specs]
 
 
 def get_reported():
@@ -64,7 +75,7 @@ def get_report_settings(wildcards):
 
 
 or_exit(plan.check_names, config, DATASETS)
-or_exit(CATALOGUE.contents, [*config["targets"], *config["report"]["include"]])
+or_exit(CATALOGUE.check)
 
 
 rule table:
@@ -73,11 +84,11 @@ rule table:
         sources=lambda w: get_files(w.name),
         changed=changed("table"),
     output:
-        parquet="results/tables/{name}.parquet",
-        tex="results/tables/{name}.tex",
-        xlsx=report("results/tables/{name}.xlsx", category="Tables", labels={"table": "{name}"}),
+        parquet=paths.TABLE + ".parquet",
+        tex=paths.TABLE + ".tex",
+        xlsx=report(paths.TABLE + ".xlsx", category="Tables", labels={"table": "{name}"}),
     log:
-        "results/logs/table/{name}.log",
+        paths.log("table/{name}"),
     wildcard_constraints:
         name=CATALOGUE.pattern("tables"),
     params:
@@ -102,12 +113,12 @@ rule table:
 rule tsne:
     """The t-SNE projection of one model's class scores."""
     input:
-        scores=SCORES,
+        scores=paths.SCORES,
         changed=changed("tsne"),
     output:
-        points=TSNE,
+        points=paths.TSNE,
     log:
-        "results/logs/tsne/{protocol}/{dataset}/{method}.log",
+        paths.log("tsne/{protocol}/{dataset}/{method}"),
     params:
         settings=lambda w: as_json(config["tsne"] | {"seed": config["seed"]}),
         code=code("tsne.py"),
@@ -128,15 +139,15 @@ rule tsne:
 rule figure:
     """One figure as PDF and PNG, with its caption, verdicts and settings as JSON."""
     input:
-        runs=lambda w: get_files(w.name, [RUN]),
+        runs=lambda w: get_files(w.name, [paths.RUN]),
         sources=lambda w: get_files(w.name),
         changed=changed("figure"),
     output:
-        pdf="results/figures/{name}.pdf",
-        png=report("results/figures/{name}.png", category="Figures", labels={"figure": "{name}"}),
-        about="results/figures/{name}.json",
+        pdf=paths.FIGURE + ".pdf",
+        png=report(paths.FIGURE + ".png", category="Figures", labels={"figure": "{name}"}),
+        about=paths.FIGURE + ".json",
     log:
-        "results/logs/figure/{name}.log",
+        paths.log("figure/{name}"),
     wildcard_constraints:
         name=CATALOGUE.pattern("figures"),
     params:
@@ -167,11 +178,11 @@ rule report_page:
         pictures=lambda w: get_contents(get_reported(), figure="png"),
         changed=changed("report_page"),
     output:
-        html=report("results/report.html", category="Report", labels={"page": "report"}),
-        tex="results/report.tex",
-        summary="results/summary.txt",
+        html=report(paths.REPORT + ".html", category="Report", labels={"page": "report"}),
+        tex=paths.REPORT + ".tex",
+        summary=paths.SUMMARY,
     log:
-        "results/logs/report_page.log",
+        paths.log("report_page"),
     params:
         about=get_report_settings,
         code=code("report.py", *TEMPLATES),
@@ -198,10 +209,10 @@ rule results_page:
         pictures=lambda w: get_contents(get_reported(), figure="png"),
         changed=changed("results_page"),
     output:
-        page="results/results.md",
-        pictures=directory("results/results-figures"),
+        page=paths.RESULTS_PAGE,
+        pictures=directory(paths.RESULTS_PICTURES),
     log:
-        "results/logs/results_page.log",
+        paths.log("results_page"),
     params:
         about=get_report_settings,
         code=code("results_page.py", *TEMPLATES),

@@ -57,7 +57,7 @@ rule user_datasets:
 rule data:
     """Only fetch: the benchmarks' raw files, the PubMed records and the text encoder."""
     input:
-        lambda w: [*BENCHMARK_DOWNLOADS, *PUBMED_DOWNLOADS],
+        lambda w: [*benchmark_downloads(), *PUBMED_DOWNLOADS],
 
 
 onsuccess:

@@ -11,7 +11,7 @@ tables:
       kind:
         enum: [ratios, datasets, graphs, seconds, funnel]
         description: Methods by training ratios, methods by datasets, graph counts, aggregation time, or PubMed records dropped.
-      title: &title {type: string, description: "Opens the caption; `{dataset}` is the dataset's name."}
+      title: &title {type: string, description: "Opens the caption; `{dataset}` and `{metric}` stand for their names."}
       datasets: &datasets
         type: array
         items: {type: string}
@@ -21,16 +21,16 @@ tables:
         minItems: 1
         uniqueItems: true
         items: {type: string}
-        description: The methods, in order.
+        description: "The methods, in order; `{own}` stands for each of your own."
       protocols: &protocols
         type: array
         minItems: 1
         uniqueItems: true
-        items: {enum: [ratios, random_60_20_20, public]}
-        description: Split protocols; `ratios` if not given.
-      metric:
-        enum: [accuracy, balanced_accuracy, macro_f1]
-        description: The score in the cells; `accuracy` if not given.
+        items: {enum_from: "sdgnn.protocols:PROTOCOLS"}
+        description: Split protocols, each on the datasets that have it; kind `ratios` takes the first. If not given, `ratios`, or in other kinds `fixed` for a dataset of yours with `split`.
+      metric: &metric
+        enum_from: "sdgnn.metrics:METRICS"
+        description: The score in the cells; if not given, `accuracy`, or `r2` where the label is a number.
       published:
         enum: [accuracy, fusion, ablation, best, sdgnn, graphsap, null]
         description: Which published numbers to compare with. `best` adds the SDGNN paper's best row.
@@ -65,11 +65,12 @@ figures:
     properties:
       kind:
         enum: [tsne, depth, curves, architecture]
-        description: t-SNE panels, accuracy by depth, GraphSAP's curves, or its architecture.
+        description: t-SNE panels, a score by depth, GraphSAP's curves, or its architecture.
       title: *title
       datasets: *datasets
       methods: *methods
-      protocols: {<<: *protocols, description: "Each dataset is drawn under the first of these that it has; `ratios` if not given."}
+      protocols: {<<: *protocols, description: "Each dataset is drawn under the first of these that it has. If not given, `fixed` for a dataset of yours with `split`, or else `ratios`."}
+      metric: {<<: *metric, description: The score in a `depth` figure.}
       depths:
         type: array
         minItems: 1

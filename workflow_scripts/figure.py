@@ -8,6 +8,7 @@ from sdgnn.pipeline.job import run
 from sdgnn.reporting import depth_figure, drawing, search_figures, tsne_figure
 from sdgnn.reporting.runs import Runs
 from sdgnn.reporting.table import describe
+from sdgnn.wording import listing
 
 KINDS = {
     "tsne": tsne_figure.draw,
@@ -28,7 +29,8 @@ def main(
             figure, parts = drawing.blank(), {"notes": results.not_run()}
         drawing.save(figure, pdf, png)
     titles = [results.title(dataset) for dataset in spec["datasets"]]
-    storage.write_json(about, describe(spec, titles, provenance=results.provenance(), **parts))
+    parts |= {"metric": listing(results.metric_titles), "provenance": results.provenance()}
+    storage.write_json(about, describe(spec, titles, **parts))
 
 
 if __name__ == "__main__":

@@ -11,10 +11,12 @@ _HOMES = {
     "components": "sdgnn.aggregation.api",
     "embed": "sdgnn.aggregation.api",
     "evaluate": "sdgnn.training.evaluate",
+    "load_dataset": "sdgnn.sources.named",
     "predict": "sdgnn.auto.predict",
     "read_graph": "sdgnn.sources.read",
     "read_pubmed": "sdgnn.pubmed.read",
     "structural_diversity": "sdgnn.aggregation.api",
+    "to_latex": "sdgnn.reporting.compared",
 }
 __all__ = list(_HOMES)
 

@@ -16,6 +16,7 @@ from sdgnn.pipeline import plan
 from sdgnn.pipeline.catalogue import Catalogue, wanted
 from sdgnn.pubmed.plan import journal_datasets
 from sdgnn.reporting.runs import Runs, key_of
+from sdgnn.sources.catalogue import BENCHMARKS
 
 ROOT = Path(__file__).parents[2]
 DEFAULTS = yaml.safe_load((ROOT / "config.yaml").read_bytes())
@@ -31,7 +32,12 @@ class Study:
         self.classes = list(classes)
         self.config = copy.deepcopy(DEFAULTS)
         update_config(self.config, changes or {})
-        self.catalogue = Catalogue(self.config, journal_datasets(self.config))
+        self.catalogue = Catalogue(self.config, journal_datasets(self.config), self.stored_splits)
+
+    def stored_splits(self, dataset):
+        if dataset in BENCHMARKS:
+            return BENCHMARKS[dataset].every_split
+        return ["fixed"] if self.config["datasets"].get(dataset, {}).get("split") else []
 
     def write_run(self, protocol, dataset, method):
         budget = plan.budget(self.config, protocol, dataset, method)

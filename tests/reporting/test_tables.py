@@ -4,9 +4,10 @@ import pytest
 
 from sdgnn import storage
 from sdgnn.errors import SdgnnError
-from sdgnn.reporting import accuracy, counts, published, verdicts
+from sdgnn.protocols import PAPER_RATIOS
+from sdgnn.reporting import counts, published, score_tables, verdicts
 from sdgnn.reporting.runs import Runs
-from sdgnn.reporting.table import Table
+from sdgnn.reporting.table import ResultTable
 
 SMALL = {"ratios": [0.15, 0.45], "repeats": 3}
 
@@ -17,7 +18,7 @@ def cell(table, row, column):
 
 def test_cells_are_the_runs_means_and_the_best_is_bold(study, tmp_path):
     runs = study(tmp_path, SMALL, means={"gat": 0.9}).runs("accuracy_cora")
-    table = accuracy.by_ratio(runs)
+    table = score_tables.by_ratio(runs)
     fits = runs.fits["ratios", "cora", "gcn"]["accuracy"]
     found = cell(table, "GCN", "45%")
     assert (found["value"], found["std"]) == pytest.approx((fits[0.45].mean(), fits[0.45].std()))
@@ -28,7 +29,7 @@ def test_cells_are_the_runs_means_and_the_best_is_bold(study, tmp_path):
 
     files = [tmp_path / f"table.{suffix}" for suffix in ("parquet", "tex", "xlsx")]
     table.write(*files)
-    pd.testing.assert_frame_equal(Table.read(files[0]).cells, table.cells)
+    pd.testing.assert_frame_equal(ResultTable.read(files[0]).cells, table.cells)
     assert files[1].read_text().count(r"\textbf") == 4
     sheet = openpyxl.load_workbook(files[2]).active
     assert [sheet["A3"].value, sheet["C1"].value, sheet["C3"].font.b] == ["GAT", "45%", True]
@@ -41,7 +42,7 @@ def test_missing_cells_stay_missing_and_the_caption_says_why(study, tmp_path):
         "none": {"methods": ["gin"], "skip": True},
     }
     made = study(tmp_path, SMALL | {"budgets": budgets}, means={"sat": 0.9})
-    table = accuracy.by_ratio(made.runs("accuracy_cora"))
+    table = score_tables.by_ratio(made.runs("accuracy_cora"))
     assert cell(table, "SAT", "15%")["text"] == cell(table, "GIN", "45%")["text"] == "not run"
     assert pd.isna(cell(table, "SAT", "Mean")["value"])
     assert "For SAT: 2 random splits (the paper has 5) at 45% of" in table.about["notes"]
@@ -53,7 +54,10 @@ def test_missing_cells_stay_missing_and_the_caption_says_why(study, tmp_path):
 
 def test_a_table_without_any_run(study, tmp_path):
     made = study(tmp_path, {"budgets": {"none": {"skip": True}}})
-    for table in accuracy.by_ratio(made.runs("ablation")), accuracy.by_dataset(made.runs("auto")):
+    for table in (
+        score_tables.by_ratio(made.runs("ablation")),
+        score_tables.by_dataset(made.runs("auto")),
+    ):
         assert set(table.cells["text"]) == {"not run"}
         assert not table.cells["best"].any()
 
@@ -68,13 +72,16 @@ def test_runs_with_other_seeds_are_not_compared(study, tmp_path):
 
 def test_every_row_of_the_paper_is_compared(study, tmp_path):
     made = study(tmp_path)
-    table = accuracy.by_ratio(made.runs("accuracy_cora"))
+    table = score_tables.by_ratio(made.runs("accuracy_cora"))
     mean = cell(table, "SDGNN-DGS0", "Mean")
     assert mean["published"] == pytest.approx(0.8383, abs=1e-4)
     assert mean["difference"] == pytest.approx(mean["value"] - mean["published"])
     assert len(table.differences().rows) == 16
-    assert cell(accuracy.by_ratio(made.runs("ablation")), "SDGNN-DGS0", "5%")["published"] == 0.7725
-    assert accuracy.by_ratio(made.runs("balanced_accuracy_cora")).differences() is None
+    assert (
+        cell(score_tables.by_ratio(made.runs("ablation")), "SDGNN-DGS0", "5%")["published"]
+        == 0.7725
+    )
+    assert score_tables.by_ratio(made.runs("balanced_accuracy_cora")).differences() is None
 
 
 @pytest.mark.parametrize(
@@ -88,26 +95,26 @@ def test_every_row_of_the_paper_is_compared(study, tmp_path):
 )
 def test_journals_are_compared_by_title(study, tmp_path, title, accuracy_known, fusion_known):
     made = study(tmp_path, SMALL, titles={"journal_2": title})
-    table = accuracy.by_ratio(made.runs("accuracy_journal_2"))
+    table = score_tables.by_ratio(made.runs("accuracy_journal_2"))
     assert bool(table.differences()) == accuracy_known
     assert ("not one of the paper's four" in table.about["notes"]) != accuracy_known
-    assert bool(accuracy.by_ratio(made.runs("fusion_journal_2")).differences()) == fusion_known
+    assert bool(score_tables.by_ratio(made.runs("fusion_journal_2")).differences()) == fusion_known
 
 
 def test_the_fusion_verdict_is_in_the_caption(study, tmp_path):
     methods = study(tmp_path).config["tables"]["fusion"]["methods"]
     means = dict.fromkeys(methods, 0.7)
-    tied = accuracy.by_ratio(study(tmp_path, means=means).runs("fusion_mine"))
+    tied = score_tables.by_ratio(study(tmp_path, means=means).runs("fusion_mine"))
     assert "Mean+mean and Mean+max cannot be told apart" in tied.about["notes"]
     means |= {name: 0.75 for name in methods if name.endswith("_mean")}
-    won = accuracy.by_ratio(study(tmp_path, means=means).runs("fusion_mine"))
+    won = score_tables.by_ratio(study(tmp_path, means=means).runs("fusion_mine"))
     assert "Mean+mean is better than Mean+max (+5.0 points, 95% interval +4." in won.about["notes"]
 
 
 def test_a_column_averages_only_shared_ratios(study, tmp_path):
     made = study(tmp_path, SMALL | {"budgets": {"b": {"methods": ["gcn"], "ratios": [0.45]}}})
     runs = made.runs("auto_cora")
-    table = accuracy.by_dataset(runs)
+    table = score_tables.by_dataset(runs)
     expected = runs.scores(("ratios", "cora", "auto"))[0.45].mean()
     assert cell(table, "Auto", "cora")["value"] == pytest.approx(expected)
     theirs = published.by_ratio("accuracy", "cora")
@@ -117,13 +124,13 @@ def test_a_column_averages_only_shared_ratios(study, tmp_path):
 
 
 def test_best_published_rows():
-    best = {name: published.best_row(name, [*published.RATIOS])[1] for name in ("acm", "texas")}
+    best = {name: published.best_row(name, [*PAPER_RATIOS])[1] for name in ("acm", "texas")}
     assert best == pytest.approx({"acm": 0.9284, "texas": 0.7759}, abs=1e-4)
     assert published.best_row("cora", [0.5]) is published.best_row("mine", [0.45]) is None
 
 
 def test_graphsap_is_compared_under_both_protocols(study, tmp_path):
-    table = accuracy.by_dataset(study(tmp_path).runs("graphsap_accuracy"))
+    table = score_tables.by_dataset(study(tmp_path).runs("graphsap_accuracy"))
     assert table.cells["column"].nunique() == 10
     assert table.cells["published"].count() == 74 + 31
     assert cell(table, "GraphSAP", "amazon_photo (60/20/20)")["published"] == 0.952

@@ -1,7 +1,8 @@
 """From the name of a table, figure or target to what it is made of. Imports nothing heavy."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -10,22 +11,35 @@ from sdgnn import methods
 from sdgnn.errors import SdgnnError, unknown
 from sdgnn.pipeline import plan
 from sdgnn.pipeline.config import Config
+from sdgnn.protocols import available
+from sdgnn.wording import distinct, listing
 
-# A config entry, with its `name`, its final `datasets` and `protocols`, and its `runs`. Each run
-# has a `protocol`, a `dataset`, a `method` and whether to `skip` it; in figures, also the
-# `family` and `depth` under which it is drawn.
+# A config entry, with its `name`, its final `datasets`, `methods` and `protocols`, and its `runs`.
+# Each run has a `protocol`, a `dataset`, a `method` and whether to `skip` it; in figures, also the
+# `family` and `depth` under which it is drawn. It holds all that is shown of the methods, so that a
+# change to any of it makes the table again: their `titles`, the `blocks` in which their rows stand,
+# and under `families` the family and depth of each name that has a depth.
 Spec = dict[str, Any]
 
-PUBLIC_SPLIT = ("cora", "citeseer", "pubmed")
+OWN = "{own}"  # in a list of methods: each of the user's own
 _ONE_DATASET = ("ratios", "funnel", "tsne", "curves", "architecture")
+_SEARCHED = ("curves", "architecture")
+
+
+class _NoSuchSplitError(SdgnnError):
+    """A table or figure asks for splits that one of its datasets does not have."""
 
 
 @dataclass(frozen=True)
 class Catalogue:
-    """The tables, figures and targets of a configuration, whose PubMed study has `journals`."""
+    """The tables, figures and targets of a configuration, whose PubMed study has `journals`.
+
+    `stored_splits` gives the names of the splits that a dataset brings with it.
+    """
 
     config: Config
     journals: list[str]
+    stored_splits: Callable[[str], Sequence[str]]
 
     def pattern(self, section: str) -> str:
         """A regular expression for every name of `tables` or `figures`."""
@@ -38,7 +52,7 @@ class Catalogue:
         if not matches:
             raise unknown("table, figure or target", name, [*entries, *self.config["targets"]])
         key = max(matches, key=len)
-        spec = {"methods": [], "protocols": ["ratios"], "metric": "accuracy"} | entries[key]
+        spec = {"methods": [], "metric": None} | entries[key]
         listed = spec.get("datasets", []) if name == key else [name[len(key) + 1 :]]
         datasets = [
             dataset
@@ -49,49 +63,110 @@ class Catalogue:
         ]
         if not datasets or (len(datasets) > 1 and spec["kind"] in _ONE_DATASET):
             raise SdgnnError(f"{name!r} needs one dataset: ask for {key}_<dataset>.")
-        if spec["kind"] == "ratios" and spec["protocols"] != ["ratios"]:
-            raise SdgnnError(f"Table {key!r} is of kind `ratios`, which takes no `protocols`.")
         spec |= {
             "name": name,
             "section": "figures" if key in self.config["figures"] else "tables",
             "datasets": datasets,
+            "methods": self._with_own(spec["methods"]),
+            "questions": [self._question(each) for each in spec.get("questions", [])],
             "note": self.config["report"]["note"],
         }
-        for question in spec.get("questions", []):
-            _check(question)
-        return spec | {"runs": list(self._runs(spec))}
+        if spec["metric"] and spec["kind"] not in ("ratios", "datasets", "depth"):
+            raise SdgnnError(f"{key!r} is of kind `{spec['kind']}`, which takes no `metric`.")
+        protocols = {dataset: self._protocols(spec, dataset) for dataset in datasets}
+        used = [protocol for found in protocols.values() for protocol in found]
+        spec.setdefault("protocols", list(dict.fromkeys(used)))
+        spec["runs"] = list(self._runs(spec, protocols))
+        return spec | self._shown(spec)
+
+    def check(self) -> None:
+        """Refuse a mistake in any target. Splits need only be there once a table is asked for."""
+        report = self.config["report"]
+        for name in self.expand([*self.config["targets"], *report["include"], *report["exclude"]]):
+            with suppress(_NoSuchSplitError):
+                self.spec(name)
+
+    def _method(self, name: str) -> methods.Method:
+        return methods.method(name)
+
+    def _with_own(self, names: list[str]) -> list[str]:
+        defined = self.config.get("methods", {})
+        own = [name for name in defined if self._method(name).kind == "own"]
+        return list(dict.fromkeys(each for n in names for each in (own if n == OWN else [n])))
+
+    def _question(self, question: Spec) -> Spec:
+        sides = {key: self._with_own(question.get(key, [])) for key in ("methods", "against")}
+        for name in (*sides["methods"], *sides["against"]):
+            self._method(name)
+        in_pairs = question.get("pairing", "each") != "each"
+        if in_pairs and len(sides["methods"]) != len(sides["against"]):
+            raise SdgnnError(
+                f"{question['text']!r} needs as many methods in `against` as in `methods`."
+            )
+        return question | {key: names for key, names in sides.items() if key in question}
+
+    def _shown(self, spec: Spec) -> Spec:
+        names = [*spec["methods"], *(run["method"] for run in spec["runs"] if "method" in run)]
+        entries = {name: self._method(name) for name in [*names, *map(methods.family, names)]}
+        titles = distinct({name: entry.title for name, entry in entries.items()})
+        if spec.get("published") == "best":  # the caption may name any of the paper's rows
+            titles = {name: self._method(name).title for name in methods.METHODS} | titles
+        return {
+            "titles": titles,
+            "blocks": {name: _block(name, entries[name]) for name in spec["methods"]},
+            "families": {
+                name: (methods.family(name), entry.depth)
+                for name, entry in entries.items()
+                if entry.depth
+            },
+        }
+
+    def _protocols(self, spec: Spec, dataset: str) -> list[str]:
+        """Those of an entry's protocols that `dataset` has; the first, where only one is shown."""
+        has = available(self.stored_splits(dataset))
+        if "protocols" not in spec:
+            own = dataset in map(plan.slug, map(str, self.config["datasets"]))
+            return ["fixed" if own and "fixed" in has and spec["kind"] != "ratios" else "ratios"]
+        if not (found := [protocol for protocol in spec["protocols"] if protocol in has]):
+            raise _NoSuchSplitError(
+                f"{spec['name']!r} needs the protocol {' or '.join(spec['protocols'])}, but "
+                f"{dataset} has only {listing(has)}."
+            )
+        return found if spec["kind"] == "datasets" else found[:1]
 
     def _skipped(self, protocol: str, dataset: str, method: str) -> bool:
         return plan.budget(self.config, protocol, dataset, method)["skip"]
 
-    def _runs(self, spec: Spec) -> Iterator[Spec]:
+    def _runs(self, spec: Spec, protocols: dict[str, list[str]]) -> Iterator[Spec]:
         for dataset in spec["datasets"]:
             if spec["kind"] == "graphs":
-                skip = all(self._skipped(each, dataset, "majority") for each in plan.PROTOCOLS)
+                has = available(self.stored_splits(dataset))
+                skip = all(self._skipped(protocol, dataset, "majority") for protocol in has)
                 yield {"dataset": dataset, "skip": skip}
             elif spec["kind"] == "funnel":
                 yield {"dataset": dataset, "skip": False}
-            protocols = [p for p in spec["protocols"] if p != "public" or dataset in PUBLIC_SPLIT]
-            if not protocols:
-                raise SdgnnError(f"{spec['name']!r} needs a public split, which {dataset} lacks.")
-            for protocol in protocols[:1] if spec["section"] == "figures" else protocols:
+            for protocol in protocols[dataset]:
                 for method in spec["methods"]:
                     yield from self._runs_of(spec, protocol, dataset, method)
 
     def _runs_of(self, spec: Spec, protocol: str, dataset: str, method: str) -> list[Spec]:
         budget = plan.budget(self.config, protocol, dataset, method)
         run = {"protocol": protocol, "dataset": dataset, "method": method, "skip": budget["skip"]}
-        if spec["kind"] not in ("depth", "curves", "architecture"):
+        entry = self._method(method)
+        if spec["kind"] in _SEARCHED and entry.kind != "graphsap":
+            raise SdgnnError(f"Figure {spec['name']!r} shows a search, which {method} has not.")
+        if spec["kind"] not in ("depth", *_SEARCHED):
             return [run]
+        if not entry.has_depth:
+            return [run | {"family": method, "depth": 0}]
         runs = []
-        for depth in sorted(spec.get("depths") or budget["depths"]):
+        grid = budget["depths"] or plan.budget(self.config, protocol, dataset, "graphsap")["depths"]
+        for depth in sorted(spec.get("depths") or grid):
             name = f"{method}_depth{depth}"
             skip = self._skipped(protocol, dataset, name)
-            if methods.method(name).kind == "sdgnn" and depth == self.config["sdgnn"]["layers"]:
+            if entry.kind == "sdgnn" and depth == self.config["sdgnn"]["layers"]:
                 name, skip = method, skip or budget["skip"]  # the same model: train it once
             runs.append(run | {"method": name, "family": method, "depth": depth, "skip": skip})
-        if not runs:
-            raise SdgnnError(f"Figure {spec['name']!r} needs `depths` for {method}.")
         if spec["kind"] == "depth":
             return runs
         runs = [run for run in runs if not run["skip"]] or runs
@@ -116,9 +191,9 @@ class Catalogue:
 
     def contents(self, names: Iterable[str]) -> list[Spec]:
         """What `names` build: all but the excluded, and those whose every run is skipped."""
-        excluded = [self.spec(name) for name in self.expand(self.config["report"]["exclude"])]
-        specs = map(self.spec, self.expand(names))
-        return [spec for spec in specs if spec not in excluded and wanted(spec)]
+        excluded = self.expand(self.config["report"]["exclude"])
+        specs = (self.spec(name) for name in self.expand(names) if name not in excluded)
+        return [spec for spec in specs if wanted(spec)]
 
     def reported(self, asked: Iterable[str]) -> list[str]:
         """The names in the report, when the command has `asked` for these targets."""
@@ -144,14 +219,11 @@ def wanted(spec: Spec) -> list[Spec]:
     return [run for run in spec["runs"] if not run["skip"]]
 
 
-def _check(question: Spec) -> None:
-    sides = question["methods"], question.get("against", [])
-    for name in (*sides[0], *sides[1]):
-        methods.method(name)
-    if question.get("pairing", "each") != "each" and len(sides[0]) != len(sides[1]):
-        raise SdgnnError(
-            f"{question['text']!r} needs as many methods in `against` as in `methods`."
-        )
+def _block(name: str, entry: methods.Method) -> str:
+    """Rows of one block stand together, between two rules."""
+    if name in ("majority", "mlp"):
+        return "reference"
+    return entry.kind + entry.options.get("fusion", "max") * (entry.kind == "sdgnn")
 
 
 def shareable(config: Config) -> Config:
@@ -160,6 +232,7 @@ def shareable(config: Config) -> Config:
     pubmed = ("query", "years", "journals", "topics", "mesh_depth", "label", "keep_unlabelled")
     return {key: config[key] for key in kept} | {
         "graphsap": {k: v for k, v in config["graphsap"].items() if k != "architectures"},
+        "methods": without_paths(config.get("methods", {})),
         "pubmed": {key: config["pubmed"][key] for key in pubmed},
         "encoder": without_paths({key: config["encoder"][key] for key in ("model", "precision")}),
     }

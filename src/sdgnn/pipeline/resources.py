@@ -20,6 +20,7 @@ _RATE = 2e9 * 60  # multiply-adds a minute, allowing for a slow, busy core
 # For rules that scale with their input files: fixed MB, MB for each MB, minutes for each MB.
 _BY_SIZE = {
     "benchmark_graph": (_PLAIN, 25, 0.05),
+    "benchmark_splits": (_PLAIN, 25, 0),
     "built_in_graph": (_PLAIN, 0, 0),
     "choose_baseline_depth": (_PLAIN, 2, 0),
     "choose_graphsap_depth": (_PLAIN, 2, 0),

@@ -2,22 +2,20 @@
 
 from pathlib import Path
 
-from sdgnn import methods, storage
+from sdgnn import storage
 from sdgnn.pipeline.catalogue import Spec
 from sdgnn.reporting import published
-from sdgnn.reporting.grid import EMPTY, NOT_RUN
-from sdgnn.reporting.runs import dataset_title, listing
-from sdgnn.reporting.table import Cell, Table, describe
+from sdgnn.reporting.grid import NOT_RUN
+from sdgnn.reporting.runs import dataset_titles
+from sdgnn.reporting.scale import EMPTY
+from sdgnn.reporting.table import Cell, ResultTable, describe
+from sdgnn.wording import listing
 
 
 def _shown(value: float | str | None) -> Cell:
     if value is None or isinstance(value, str):
         return {"text": value or EMPTY}
     return {"value": value, "text": f"{value:,.0f}"}
-
-
-def _titles(spec: Spec, metas: dict[str, storage.Meta]) -> dict[str, str]:
-    return {dataset: dataset_title(dataset, metas.get(dataset)) for dataset in spec["datasets"]}
 
 
 def _graph_metas(paths: list[Path]) -> dict[str, storage.Meta]:
@@ -28,10 +26,10 @@ def _digests(titles: dict[str, str], metas: dict[str, storage.Meta]) -> storage.
     return {"data": {titles[dataset]: meta["sha256"] for dataset, meta in metas.items()}}
 
 
-def graphs(spec: Spec, paths: list[Path]) -> Table:
+def graphs(spec: Spec, paths: list[Path]) -> ResultTable:
     """Our counts beside the paper's. `paths` are the graphs' `nodes.parquet`."""
     metas = _graph_metas(paths)
-    titles = _titles(spec, metas)
+    titles = dataset_titles(spec["datasets"], metas)
     theirs = {
         dataset: published.counts(spec.get("published"), published.key(dataset, title))
         for dataset, title in titles.items()
@@ -42,7 +40,7 @@ def graphs(spec: Spec, paths: list[Path]) -> Table:
     for dataset, title in titles.items():
         ours = dict(metas.get(dataset, dict.fromkeys(names, NOT_RUN)))
         if dataset in metas:
-            ours |= {"classes": len(ours["classes"])}
+            ours |= {"classes": len(ours["classes"]) or None}
             ours |= {"topics": "–".join(map(str, ours.get("topics") or []))}
         for name in names:
             cell = {"row": title, "column": name.capitalize(), "dataset": dataset}
@@ -56,15 +54,15 @@ def graphs(spec: Spec, paths: list[Path]) -> Table:
     if others := [titles[d] for d in metas if published.key(d, titles[d]) is None]:
         notes.append(f"Not among the paper's four journals: {listing(others)}.")
     about = describe(spec, [*titles.values()], notes, corner="Dataset")
-    table = Table.of(cells, about | {"provenance": _digests(titles, metas)})
+    table = ResultTable.of(cells, about | {"provenance": _digests(titles, metas)})
     table.cells["difference"] = table.cells["value"] - table.cells["published"]
     return table
 
 
-def seconds(spec: Spec, paths: list[Path]) -> Table:
+def seconds(spec: Spec, paths: list[Path]) -> ResultTable:
     """`paths` are the graphs' `nodes.parquet` and the folders of their embeddings."""
     metas = _graph_metas(paths)
-    titles = _titles(spec, metas)
+    titles = dataset_titles(spec["datasets"], metas)
     timings = {
         (path.parent.name, path.name): storage.read_json(path / "embedding.json")
         for path in paths
@@ -74,7 +72,7 @@ def seconds(spec: Spec, paths: list[Path]) -> Table:
     for run in spec["runs"]:
         dataset, method = run["dataset"], run["method"]
         paper = published.seconds(dataset).get(published.row_for(method))
-        column = methods.method(method).title.removeprefix("SDGNN-")
+        column = spec["titles"][method].removeprefix("SDGNN-")
         cell = {"row": titles[dataset], "column": column, "dataset": dataset, "method": method}
         cell |= {"published": paper, "text": NOT_RUN}
         if timing := timings.get((dataset, method)):
@@ -84,16 +82,16 @@ def seconds(spec: Spec, paths: list[Path]) -> Table:
     notes = []
     if threads := sorted({timing["threads"] for timing in timings.values()}):
         notes.append(
-            f"Wall time of one aggregation (threads: {listing(threads)}), after the neighbourhood "
-            "components are cached and while other jobs may be running."
+            f"Wall time of one aggregation (threads: {listing(threads)}), finding the "
+            "neighbourhood components included, while other jobs may be running."
         )
     if any(cell["published"] for cell in cells):
         notes.append("In brackets, the paper's time on its authors' hardware.")
     about = describe(spec, [*titles.values()], notes, corner="Dataset")
-    return Table.of(cells, about | {"provenance": _digests(titles, metas)})
+    return ResultTable.of(cells, about | {"provenance": _digests(titles, metas)})
 
 
-def funnel(spec: Spec, paths: list[Path]) -> Table:
+def funnel(spec: Spec, paths: list[Path]) -> ResultTable:
     """`paths` is one corpus's `funnel.parquet`."""
     cells = [
         {"row": step["step"], "column": name.capitalize()} | _shown(step[name])
@@ -101,4 +99,4 @@ def funnel(spec: Spec, paths: list[Path]) -> Table:
         for name in ("reason", "dropped", "kept")
     ]
     notes = ["The corpus is synthetic."] * (spec["datasets"] == ["synthetic"])
-    return Table.of(cells, describe(spec, spec["datasets"], notes, corner="Step", labels=2))
+    return ResultTable.of(cells, describe(spec, spec["datasets"], notes, corner="Step", labels=2))

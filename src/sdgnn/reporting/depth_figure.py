@@ -1,17 +1,24 @@
-"""Accuracy against depth."""
+"""A score against depth."""
 
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib import colormaps
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from sdgnn import methods, storage
+from sdgnn import storage
+from sdgnn.protocols import PROTOCOLS
 from sdgnn.reporting import drawing, verdicts
-from sdgnn.reporting.runs import Key, Runs, key_of, percent
+from sdgnn.reporting.runs import Key, Runs, key_of
+from sdgnn.wording import listing, percent
 
-Series = dict[tuple[str, str], dict[int, Key]]  # (dataset, method): its run at each depth
+# For a dataset and a method, its run at each depth. A method that takes no depth has one, at 0.
+Series = dict[tuple[str, str], dict[int, Key]]
 
 
 def _series(runs: Runs) -> Series:
@@ -25,14 +32,14 @@ def _series(runs: Runs) -> Series:
 def _verdicts(runs: Runs, series: Series) -> list[verdicts.Verdict]:
     """The greatest depth against the least: the best one would be chosen on test nodes."""
     comparisons = []
-    for (dataset, name), keys in series.items():
+    for (_, name), keys in series.items():
         if (least := min(keys)) < (most := max(keys)):
-            gaps = (runs.scores(keys[most]) - runs.scores(keys[least])).dropna()
-            deep = methods.method(f"{name}_depth{most}").title
-            where = runs.column(protocol := keys[most][0], dataset)
-            comparisons.append((where, protocol, deep, f"depth {least}", gaps))
-    question = runs.spec.get("question")
-    return verdicts.judge(question, "each", comparisons) if question else []
+            gaps = runs.scores(keys[most]) - runs.scores(keys[least])
+            sides = f"{runs.method_title(name)}, depth {most}", f"depth {least}"
+            comparisons.append(verdicts.comparison(runs, keys[most], *sides, gaps))
+    if question := runs.spec.get("question"):
+        return verdicts.judge(verdicts.with_metric(runs, question), "each", comparisons)
+    return []
 
 
 def _ratios(runs: Runs, keys: dict[int, Key]) -> list[float]:
@@ -40,11 +47,20 @@ def _ratios(runs: Runs, keys: dict[int, Key]) -> list[float]:
     return sorted(set.intersection(*(set(runs.ratios(key)) for key in keys.values())))
 
 
+def _line(axes: Axes, scores: dict[int, pd.Series], look: dict[str, Any]) -> Line2D:
+    """The mean and deviation at each depth, or a level line for a method without one."""
+    if 0 in scores:
+        return axes.axhline(scores[0].mean(), linestyle="--", color=look["color"])
+    means = [each.mean() for each in scores.values()]
+    deviations = [each.std() if each.count() > 1 else 0 for each in scores.values()]
+    return axes.errorbar(list(scores), means, deviations, elinewidth=0.6, **look).lines[0]
+
+
 def draw(runs: Runs, paths: list[Path]) -> tuple[Figure, storage.Meta]:
     """Under `ratios` a panel for each method and a line for each ratio; else datasets, methods."""
     spec, series = runs.spec, _series(runs)
     protocols = {run["dataset"]: run["protocol"] for run in spec["runs"]}
-    by_ratio = set(protocols.values()) == {"ratios"}
+    by_ratio = all(PROTOCOLS[name].takes_ratios for name in protocols.values())
     ratios = sorted({ratio for keys in series.values() for ratio in _ratios(runs, keys)})
     shades = colormaps["viridis"](np.linspace(0, 0.88, len(ratios)))
     # A dataset without any run is named in the caption, not drawn as an empty panel.
@@ -53,41 +69,40 @@ def draw(runs: Runs, paths: list[Path]) -> tuple[Figure, storage.Meta]:
     contents = [(dataset, names) for dataset in datasets for names in groups]
     columns = 2 if len(contents) in (2, 4) else 3
     height = 2.0 if len(contents) > 2 else 2.6
-    figure, panels = drawing.panels(len(contents), columns, height, sharey=by_ratio)
+    one_metric = len(runs.metric_titles) == 1
+    figure, panels = drawing.panels(len(contents), columns, height, sharey=by_ratio and one_metric)
     handles = {}
     for (dataset, names), axes in zip(contents, panels, strict=True):
-        heading = [methods.method(names[0]).title] * by_ratio
+        heading = [runs.method_title(names[0])] * by_ratio
         heading += [runs.column(protocols[dataset], dataset)] * (len(datasets) > 1 or not by_ratio)
         axes.set_title(", ".join(heading))
         drawn = {name: series[dataset, name] for name in names if (dataset, name) in series}
         if not drawn:
             drawing.not_run(axes)
             continue
-        ticks = sorted({depth for keys in drawn.values() for depth in keys})
+        ticks = sorted({depth for keys in drawn.values() for depth in keys if depth})
+        scale = runs.scales[dataset]
         for name, keys in drawn.items():
             for ratio in _ratios(runs, keys):
-                label, look = methods.method(name).title, drawing.look(names.index(name))
+                label, look = runs.method_title(name), drawing.look(names.index(name))
                 if by_ratio:
                     number = ratios.index(ratio)
                     label, look = percent(ratio), drawing.look(number) | {"color": shades[number]}
-                scores = [100 * runs.scores(key).loc[ratio] for key in keys.values()]
-                handles[label] = axes.errorbar(
-                    list(keys),
-                    [each.mean() for each in scores],
-                    [each.std() if len(each) > 1 else 0 for each in scores],
-                    elinewidth=0.6,
-                    **look,
-                ).lines[0]
+                scores = {d: scale.factor * runs.scores(key).loc[ratio] for d, key in keys.items()}
+                handles[label] = _line(axes, scores, look)
         if not by_ratio:
             axes.set_xscale("log", base=2)
             axes.minorticks_off()
         axes.set_xticks(ticks, [str(depth) for depth in ticks])
         axes.set_xlabel("Layers")
-        if panels.index(axes) % columns == 0:
-            axes.set_ylabel("Test accuracy (%)")
+        if panels.index(axes) % columns == 0 or not one_metric:
+            axes.set_ylabel(f"Test {scale.axis_label}")
         axes.grid(axis="y", linewidth=0.3)
     drawing.legend(figure, handles, title="Training ratio" if by_ratio else None)
-    notes = ["Mean test accuracy; bars are one standard deviation over the repeats."]
+    metrics = listing(runs.metric_titles)
+    notes = [f"Mean test {metrics}; bars are one standard deviation over the repeats."]
+    if any(0 in keys for keys in series.values()):
+        notes.append("A dashed line is a method that takes no depth.")
     if any(
         runs.ratios(key) != _ratios(runs, keys) for keys in series.values() for key in keys.values()
     ):

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from sdgnn.reporting.scale import EMPTY, POINTS
+
 NOT_RUN = "not run"
-EMPTY = "–"
 
 
 @dataclass
@@ -24,13 +25,6 @@ class Grid:
     labels: int = 1
     bold: set[tuple[int, int]] = field(default_factory=set)
     breaks: set[int] = field(default_factory=set)
-
-
-def signed(difference: float | None) -> str:
-    """A difference of two shares, in percentage points."""
-    if difference is None or pd.isna(difference):
-        return EMPTY
-    return f"{100 * difference:+z.1f}".replace("-", "−")
 
 
 def pivot(cells: pd.DataFrame, values: str) -> pd.DataFrame:
@@ -58,7 +52,7 @@ def differences(cells: pd.DataFrame, corner: str) -> Grid | None:
     cells = cells[cells["row"].isin(known["row"]) & cells["column"].isin(known["column"])]
     if cells.empty:
         return None
-    return layout(cells.assign(text=cells["difference"].map(signed), best=False), corner)
+    return layout(cells.assign(text=cells["difference"].map(POINTS.signed), best=False), corner)
 
 
 def as_text(grid: Grid) -> str:

@@ -14,7 +14,7 @@ _SYMBOLS = {
     **{"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"},
     **{"<": "$<$", ">": "$>$", "|": "$|$", '"': "''", "`": "{}`", "-": "-{}"},
     **{"±": r"$\pm$", "−": "$-$", "×": r"$\times$", "†": r"$\dagger$", "–": "--", "—": "---"},
-    **{"“": "``", "”": "''", "‘": "{}`", "’": "'", "ß": r"\ss{}"},
+    **{"“": "``", "”": "''", "‘": "{}`", "’": "'", "ß": r"\ss{}", "²": "$^2$"},
     **{"ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}"},
     **{"æ": r"\ae{}", "Æ": r"\AE{}", "œ": r"\oe{}", "Œ": r"\OE{}"},
 }
@@ -66,7 +66,7 @@ def _body(grid: Grid) -> list[str]:
     """The lines from the top rule to the bottom rule."""
     lines = [r"\toprule", _row([_heading(text) for text in grid.header]), r"\midrule"]
     for r, row in enumerate(grid.rows):
-        cells = [_cell(text) for text in row]
+        cells = [escape(text) if c < grid.labels else _cell(text) for c, text in enumerate(row)]
         cells = [rf"\textbf{{{t}}}" if (r, c) in grid.bold else t for c, t in enumerate(cells)]
         lines += [r"\midrule"] * (r in grid.breaks) + [_row(cells)]
     return [*lines, r"\bottomrule"]

@@ -16,7 +16,7 @@ BETTER_HERE, WORSE_HERE = "better on this graph", "worse on this graph"
 class Test:
     """A mean difference over `pairs` splits, its 95% interval and its two-sided p (NaN: none).
 
-    `p_here` is the p of the uncorrected test, which speaks of this graph's nodes alone.
+    `p_uncorrected` is the p of the plain test, which speaks of this graph's nodes alone.
     """
 
     difference: float
@@ -24,21 +24,15 @@ class Test:
     low: float = nan
     high: float = nan
     p: float = nan
-    p_here: float = nan
+    p_uncorrected: float = nan
 
 
-def overlap(protocol: str, ratios: np.ndarray) -> float:
-    """Test nodes per training node, averaged over the splits; 0 where only the seed varies."""
-    if protocol == "ratios":
-        return float((0.9 - ratios).mean() / ratios.mean())
-    return {"random_60_20_20": 20 / 60, "public": 0.0}[protocol]
-
-
-def paired_test(differences: pd.Series, protocol: str) -> Test:
+def paired_test(differences: pd.Series, overlap: float) -> Test:
     """The corrected resampled t-test (Nadeau and Bengio, Machine Learning 52, 2003).
 
     Random splits of one graph share nodes, so the variance of their mean difference is not
-    s²/J but s²(1/J + n_test/n_train), and more repeats cannot shrink it to nothing.
+    s²/J but s²(1/J + overlap), and more repeats cannot shrink it to nothing. The protocol
+    gives `overlap`, which for random splits is n_test/n_train.
     `differences` is indexed by (train_ratio, repeat). The ratios are fixed by design, so s² is
     pooled within them, and the mean weighs them equally.
 
@@ -54,14 +48,13 @@ def paired_test(differences: pd.Series, protocol: str) -> Test:
     if variance < 1e-18:
         # Equal scores are a tie. A gap that never varies shows too few splits to gauge the noise.
         return Test(mean, pairs, 0.0, 0.0, 1.0, 1.0) if abs(mean) < 1e-12 else Test(mean, pairs)
-    ratios = differences.index.get_level_values("train_ratio").to_numpy()
-    error = sqrt(variance * (1 / pairs + overlap(protocol, ratios)))
+    error = sqrt(variance * (1 / pairs + overlap))
     margin = float(stdtrit(freedom, 1 - LEVEL / 2)) * error
     p = _two_sided(mean / error, freedom)
     shares = by_ratio.var() / by_ratio.size() / by_ratio.ngroups**2
-    freedom_here = shares.sum() ** 2 / (shares**2 / (by_ratio.size() - 1)).sum()
-    p_here = _two_sided(mean / sqrt(shares.sum()), freedom_here)
-    return Test(mean, pairs, mean - margin, mean + margin, p, p_here)
+    freedom_uncorrected = shares.sum() ** 2 / (shares**2 / (by_ratio.size() - 1)).sum()
+    p_uncorrected = _two_sided(mean / sqrt(shares.sum()), freedom_uncorrected)
+    return Test(mean, pairs, mean - margin, mean + margin, p, p_uncorrected)
 
 
 def _two_sided(t: float, freedom: float) -> float:
@@ -75,11 +68,12 @@ def holm(p: list[float]) -> list[float]:
     return adjusted.reindex(range(len(p))).tolist()
 
 
-def outcome(difference: float, p: float, p_here: float) -> str:
+def outcome(gain: float, p: float, p_uncorrected: float) -> str:
+    """`gain` is positive if the first side did better."""
     if np.isnan(p):
         return TOO_FEW
     if p < LEVEL:
-        return BETTER if difference > 0 else WORSE
-    if p_here < LEVEL:
-        return BETTER_HERE if difference > 0 else WORSE_HERE
+        return BETTER if gain > 0 else WORSE
+    if p_uncorrected < LEVEL:
+        return BETTER_HERE if gain > 0 else WORSE_HERE
     return SAME

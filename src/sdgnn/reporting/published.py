@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from sdgnn import methods
+from sdgnn.protocols import PAPER_RATIOS
 
 CITATIONS = {
     "SDGNN": "Kong, Zhang, Xu, Xia and Xu. Parameter-Free Structural-Diversity Message Passing "
@@ -14,8 +14,6 @@ CITATIONS = {
     "GraphSAP": "Wu et al. Learning Data-Driven Propagation Mechanism for Graph Neural Network. "
     "Electronics 12(1):46, doi:10.3390/electronics12010046.",
 }
-RATIOS = (0.05, 0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.85)
-REPEATS = 5
 DEPTHS = (2, 4, 8, 16, 32, 64)
 
 _SDGNN_DATASETS = ("acm", "citeseer", "coauthor_cs", "cora", "dblp", "film", "pubmed", "texas")
@@ -99,12 +97,12 @@ def by_ratio(tables: str, dataset: str | None) -> dict[tuple[str, float], float]
 
 
 def best_row(dataset: str | None, ratios: list[float]) -> tuple[str, float] | None:
-    """The title and mean of the SDGNN paper's best row over `ratios`, if it has them all."""
+    """The method and mean of the SDGNN paper's best row over `ratios`, if it has them all."""
     cells = pd.Series(by_ratio("accuracy", dataset))
-    if cells.empty or not ratios or not set(ratios) <= set(RATIOS):
+    if cells.empty or not ratios or not set(ratios) <= set(PAPER_RATIOS):
         return None
     means = cells.unstack()[ratios].mean(axis=1)
-    return methods.method(means.idxmax()).title, means.max()
+    return means.idxmax(), means.max()
 
 
 def graphsap(dataset: str | None) -> dict[str, float]:

@@ -15,9 +15,10 @@ from PIL import Image
 
 from sdgnn import storage
 from sdgnn.reporting import grid, latex, published, verdicts
-from sdgnn.reporting.accuracy import MEAN
 from sdgnn.reporting.grid import Grid
-from sdgnn.reporting.table import Table
+from sdgnn.reporting.scale import POINTS
+from sdgnn.reporting.score_tables import MEAN
+from sdgnn.reporting.table import ResultTable
 
 TOLERANCE = 0.02
 _PICTURE_WIDTH = 1050
@@ -35,14 +36,14 @@ class Item:
     """A table, or a figure with its `picture`: a small PNG."""
 
     about: storage.Meta
-    table: Table | None = None
+    table: ResultTable | None = None
     picture: bytes = b""
 
     @classmethod
     def read(cls, path: Path) -> "Item":
         """`path` is a table's Parquet file or a figure's JSON file."""
         if path.suffix == ".parquet":
-            table = Table.read(path)
+            table = ResultTable.read(path)
             return cls(table.about, table)
         buffer = io.BytesIO()
         with storage.reading(png := path.with_suffix(".png")), Image.open(png) as image:
@@ -69,7 +70,7 @@ def _gaps(item: Item, cells: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
 
 
 def _listed(gaps: pd.Series) -> str:
-    return "; ".join(f"{name} ({grid.signed(gap)})" for name, gap in gaps.items())
+    return "; ".join(f"{name} ({POINTS.signed(gap)})" for name, gap in gaps.items())
 
 
 def agreement(items: list[Item]) -> Grid | None:

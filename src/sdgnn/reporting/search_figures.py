@@ -12,6 +12,8 @@ from sdgnn import storage
 from sdgnn.graphsap.architecture import read_architecture
 from sdgnn.reporting import drawing
 from sdgnn.reporting.runs import Runs
+from sdgnn.reporting.scale import Scale
+from sdgnn.wording import capitalised
 
 _PARTS = {"train": ("Training nodes", "-"), "val": ("Validation nodes", "--")}
 _OPERATIONS: dict[str, Any] = {
@@ -21,28 +23,32 @@ _OPERATIONS: dict[str, Any] = {
 
 
 def _first_split(runs: Runs) -> str:
-    return f"Depth {runs.spec['runs'][0]['depth']}, on the first split."
+    depth = runs.spec["runs"][0]["depth"]
+    return f"Depth {depth}, on the first split." if depth else "On the first split."
 
 
 def curves(runs: Runs, paths: list[Path]) -> tuple[Figure, storage.Meta]:
     """`paths` are the curves of the search and of the training."""
     stages = {"Search": paths[0], "Training from scratch": paths[1]}
     figure, panels = drawing.panels(4, 2, 1.8)
+    (dataset,) = runs.spec["datasets"]
+    scale = Scale(runs.metric(dataset))
+    shown = [("loss", 1, "Loss"), (scale.metric, scale.factor, capitalised(scale.axis_label))]
     handles = {}
     for column, (stage, path) in enumerate(stages.items()):
         steps = storage.read_parquet(path)
         for name in ("train_ratio", "repeat"):
             steps = steps[steps[name] == steps[name].min()]
-        for axes, metric in zip(panels[column::2], ("loss", "accuracy"), strict=True):
+        for axes, (metric, factor, axis_label) in zip(panels[column::2], shown, strict=True):
             axes.set(title=stage, xlabel="Epoch" if column else "Step")
             if steps.empty:  # a given architecture is not searched for
                 drawing.not_run(axes)
                 continue
             for number, (part, (label, style)) in enumerate(_PARTS.items()):
-                values = steps[f"{part}_{metric}"] * (100 if metric == "accuracy" else 1)
+                values = steps[f"{part}_{metric}"] * factor
                 colour = drawing.COLOURS[number]
                 (handles[label],) = axes.plot(steps["epoch"], values, style, color=colour)
-            axes.set_ylabel("Accuracy (%)" if metric == "accuracy" else "Loss")
+            axes.set_ylabel(axis_label)
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     drawing.legend(figure, handles)
     return figure, {"notes": [_first_split(runs)]}

@@ -1,5 +1,6 @@
 """One finished table, and its three files."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,16 +12,21 @@ from sdgnn.pipeline.catalogue import Spec
 from sdgnn.reporting import grid, latex, published
 from sdgnn.reporting.grid import Grid
 from sdgnn.spreadsheets import write_xlsx
+from sdgnn.wording import capitalised
 
 # A cell is a dict. `row`, `column` and `text` are shown; rows of one `block` stand together.
 Cell = dict[str, Any]
 _NUMBERS = ["train_ratio", "value", "std", "fits", "balanced_accuracy", "published", "difference"]
 _COLUMNS = ["row", "column", "dataset", "protocol", "method", *_NUMBERS, "best", "text", "block"]
+_COLUMNS += ["metric"]
 
 
-def describe(spec: Spec, datasets: list[str], notes: list[str], **parts: Any) -> storage.Meta:
-    """What the report shows of any table or figure, given the titles of its `datasets`."""
-    title = spec["title"].replace("{dataset}", ", ".join(datasets))
+def describe(
+    spec: Spec, datasets: list[str], notes: list[str], metric: str = "", **parts: Any
+) -> storage.Meta:
+    """What the report shows of any table or figure, given the titles of its datasets and metric."""
+    metric = capitalised(metric) if spec["title"].startswith("{metric}") else metric
+    title = spec["title"].replace("{metric}", metric).replace("{dataset}", ", ".join(datasets))
     if "{dataset}" not in spec["title"] and len(datasets) == 1 and spec["kind"] != "funnel":
         title += f": {datasets[0]}"
     return {
@@ -34,21 +40,21 @@ def describe(spec: Spec, datasets: list[str], notes: list[str], **parts: Any) ->
 
 
 @dataclass
-class Table:
+class ResultTable:
     """`cells` has a row for each cell; `about` is from `describe`, with the `corner` heading."""
 
     cells: pd.DataFrame
     about: storage.Meta
 
     @classmethod
-    def of(cls, cells: list[Cell], about: storage.Meta) -> "Table":
+    def of(cls, cells: list[Cell], about: storage.Meta) -> "ResultTable":
         frame = pd.DataFrame([{"best": False, "block": ""} | cell for cell in cells])
         types = dict.fromkeys(_COLUMNS, "str") | dict.fromkeys(_NUMBERS, "float")
         frame = frame.reindex(columns=_COLUMNS).astype(types | {"best": "bool", "fits": "Int64"})
         return cls(frame, about)
 
     @classmethod
-    def read(cls, path: Path) -> "Table":
+    def read(cls, path: Path) -> "ResultTable":
         return cls(storage.read_parquet(path), storage.read_meta(path))
 
     def grid(self) -> Grid:
@@ -58,13 +64,19 @@ class Table:
         accuracies = self.about["kind"] in ("ratios", "datasets")
         return grid.differences(self.cells, self.about["corner"]) if accuracies else None
 
-    def write(self, parquet: Path, tex: Path, xlsx: Path) -> None:
-        caption = f"{self.about['title']}. {self.about['notes']}".strip()
-        storage.write_parquet(parquet, self.cells, self.about)
-        storage.write_text(tex, latex.table(self.grid(), caption, self.about["name"]))
-        write_xlsx(xlsx, *self._sheet(caption))
+    @property
+    def caption(self) -> str:
+        return f"{self.about['title']}. {self.about['notes']}".strip()
 
-    def _sheet(self, caption: str) -> tuple[pd.DataFrame, pd.DataFrame]:
+    def as_latex(self) -> str:
+        return latex.table(self.grid(), self.caption, self.about["name"])
+
+    def write(self, parquet: Path, tex: Path, xlsx: Path) -> None:
+        storage.write_parquet(parquet, self.cells, self.about)
+        storage.write_text(tex, self.as_latex())
+        write_xlsx(xlsx, *self._sheet())
+
+    def _sheet(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Numbers stay numbers, so deviations and published values get columns of their own."""
         cells = self.cells
         shown = cells["value"].astype(object).where(cells["value"].notna(), cells["text"])
@@ -75,7 +87,7 @@ class Table:
                 parts.append(extra.add_suffix(f" {values}"))
         sheet = pd.concat(parts, axis=1)
         sheet = sheet.reset_index(names=self.about["corner"], allow_duplicates=True)
-        captions = pd.Series([caption.replace("in percent", "as a share")])
+        captions = pd.Series([re.sub(r" in percent\b", " as a share", self.caption)])
         sheet.insert(sheet.shape[1], "Caption", captions, allow_duplicates=True)
         bold = pd.DataFrame(False, index=sheet.index, columns=sheet.columns)
         for row, column in self.grid().bold:

@@ -4,31 +4,43 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
 from math import isnan
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from sdgnn import methods
 from sdgnn.pipeline.catalogue import Spec
 from sdgnn.reporting import paired
-from sdgnn.reporting.grid import Grid, signed
-from sdgnn.reporting.runs import Runs, count, listing
+from sdgnn.reporting.grid import Grid
+from sdgnn.reporting.runs import Key, Runs
+from sdgnn.reporting.scale import POINTS, Scale
+from sdgnn.wording import count, listing
 
-# One paired test: question, pairing, dataset, method, against, difference, low, high, pairs,
-# p and p_here (after Holm's correction) and outcome. What could not be computed is None.
+# One paired test: question, pairing, dataset, method, against, metric, decimals, difference, low,
+# high, pairs, p and p_uncorrected (both after Holm's correction) and outcome. What could not be
+# computed is None.
 Verdict = dict[str, Any]
-# A column's name, its protocol, the two sides' titles, and their difference on each shared split.
-Comparison = tuple[str, str, str, str, pd.Series]
+
+
+class Comparison(NamedTuple):
+    """Two sides' titles, and the first's score less the second's on each split that they share."""
+
+    column: str
+    first: str
+    second: str
+    gaps: pd.Series
+    overlap: float
+    scale: Scale = POINTS
+
 
 METHOD = (
     "Each verdict is a two-sided paired t-test at the 5% level on the splits that both methods "
     "share. Random splits of one graph overlap, so the variance has Nadeau and Bengio's "
     "correction. “On this graph”, or †, marks a gap that only the uncorrected test finds: it "
-    "would recur on new splits of this graph, but may be an accident of its nodes. On a public "
-    "split only the seed varies, and a verdict holds for that split alone. P-values are "
+    "would recur on new splits of this graph, but may be an accident of its nodes. On a single "
+    "fixed split only the seed varies, and a verdict holds for that split alone. P-values are "
     "Holm-corrected over the tests of one question in one table; the 95% intervals are not. "
-    "Differences are in percentage points. “Cannot be told apart” does not "
-    "mean equal. “Too few splits” means that the noise could not be estimated."
+    "Differences of shares, such as accuracy, are in percentage points. “Cannot be told apart” "
+    "does not mean equal. “Too few splits” means that the noise could not be estimated."
 )
 
 _COLUMNS = (
@@ -45,38 +57,52 @@ _HEADINGS = {
 
 def judge(question: str, pairing: str, comparisons: list[Comparison]) -> list[Verdict]:
     """Test `comparisons` as one family."""
-    tests = [paired.paired_test(gaps, protocol) for _, protocol, _, _, gaps in comparisons]
+    tests = [paired.paired_test(each.gaps, each.overlap) for each in comparisons]
     verdicts = []
-    adjusted = paired.holm([t.p for t in tests]), paired.holm([t.p_here for t in tests])
-    for (dataset, _, first, second, _), test, p, p_here in zip(
-        comparisons, tests, *adjusted, strict=True
-    ):
+    adjusted = paired.holm([t.p for t in tests]), paired.holm([t.p_uncorrected for t in tests])
+    for each, test, p, p_uncorrected in zip(comparisons, tests, *adjusted, strict=True):
         numbers = {"difference": test.difference, "low": test.low, "high": test.high}
-        numbers |= {"p": p, "p_here": p_here}
+        numbers |= {"p": p, "p_uncorrected": p_uncorrected}
         verdicts.append(
-            {"question": question, "pairing": pairing, "dataset": dataset}
-            | {"method": first, "against": second, "pairs": test.pairs}
+            {"question": question, "pairing": pairing, "dataset": each.column}
+            | {"method": each.first, "against": each.second, "pairs": test.pairs}
+            | {"metric": each.scale.metric, "decimals": each.scale.decimals}
             | {name: None if isnan(value) else value for name, value in numbers.items()}
-            | {"outcome": paired.outcome(test.difference, p, p_here)}
+            | {"outcome": paired.outcome(each.scale.sign * test.difference, p, p_uncorrected)}
         )
     return verdicts
 
 
+def comparison(runs: Runs, key: Key, first: str, second: str, gaps: pd.Series) -> Comparison:
+    """`key` is one of the runs compared; `gaps` is NaN on the splits that a side lacks."""
+    gaps = gaps.dropna()
+    overlap = runs.overlap(key, gaps.index)
+    return Comparison(runs.column(*key[:2]), first, second, gaps, overlap, runs.scales[key[1]])
+
+
 def _comparisons(runs: Runs, question: Spec, protocol: str, dataset: str) -> Iterator[Comparison]:
     first, pairing = question["methods"], question.get("pairing", "each")
-    second = question.get("against") or [name for name in runs.spec["methods"] if name not in first]
+    second = question.get("against", [name for name in runs.spec["methods"] if name not in first])
     pairs = product(first, second) if pairing == "each" else zip(first, second, strict=True)
-    gaps = {}
+    gaps, keys = {}, {}
     for names in pairs:
         a, b = ((protocol, dataset, name) for name in names)
         if a in runs.fits and b in runs.fits:
-            titles = tuple(methods.method(name).title for name in names)
-            gaps[titles] = runs.scores(a) - runs.scores(b)
+            titles = tuple(map(runs.method_title, names))
+            gaps[titles], keys[titles] = runs.scores(a) - runs.scores(b), a
     if pairing == "pooled" and gaps:
-        sides = question.get("sides") or map(listing, zip(*gaps, strict=True))
-        gaps = {tuple(sides): pd.concat(gaps.values(), axis=1).mean(axis=1, skipna=False)}
-    for (one, other), gap in gaps.items():
-        yield runs.column(protocol, dataset), protocol, one, other, gap.dropna()
+        one, other = question.get("sides") or map(listing, zip(*gaps, strict=True))
+        mean = pd.concat(gaps.values(), axis=1).mean(axis=1, skipna=False)
+        yield comparison(runs, next(iter(keys.values())), one, other, mean)
+    else:
+        for (one, other), gap in gaps.items():
+            yield comparison(runs, keys[one, other], one, other, gap)
+
+
+def with_metric(runs: Runs, question: str) -> str:
+    """A question names its metric, unless that is accuracy."""
+    titles = runs.metric_titles
+    return question if titles == [POINTS.title] else f"{question} ({listing(titles)})"
 
 
 def answer(runs: Runs) -> list[Verdict]:
@@ -85,17 +111,23 @@ def answer(runs: Runs) -> list[Verdict]:
     verdicts = []
     for question in runs.spec.get("questions", []):
         found = [each for column in columns for each in _comparisons(runs, question, *column)]
-        text = question["text"]
-        if runs.spec["metric"] != "accuracy":
-            text += f" ({runs.spec['metric'].replace('_', ' ')})"
+        text = with_metric(runs, question["text"])
         verdicts += judge(text, question.get("pairing", "each"), found)
     return verdicts
+
+
+def _scale(verdict: Verdict) -> Scale:
+    return Scale(verdict["metric"], verdict["decimals"])
+
+
+def _signed(verdict: Verdict, number: str = "difference") -> str:
+    return _scale(verdict).signed(verdict[number])
 
 
 def _interval(verdict: Verdict) -> str:
     if verdict["low"] is None:
         return ""
-    return f"{signed(verdict['low'])} to {signed(verdict['high'])}"
+    return f"{_signed(verdict, 'low')} to {_signed(verdict, 'high')}"
 
 
 def _p_value(p: float | None) -> str:
@@ -117,7 +149,8 @@ def sentence(verdict: Verdict) -> str:
         return f"{claim}."
     interval = f", 95% interval {_interval(verdict)}" if _interval(verdict) else ""
     pairs = count(verdict["pairs"], "paired split")
-    return f"{claim} ({signed(verdict['difference'])} points{interval}, {pairs})."
+    unit = "points" if _scale(verdict).share else f"in {_scale(verdict).title}"
+    return f"{claim} ({_signed(verdict)} {unit}{interval}, {pairs})."
 
 
 def details(verdicts: list[Verdict]) -> Grid:
@@ -136,11 +169,11 @@ def details(verdicts: list[Verdict]) -> Grid:
     rows = [
         [
             *(each[name] for name in ("dataset", "method", "against", "outcome")),
-            signed(each["difference"]),
+            _signed(each),
             _interval(each),
             str(each["pairs"]),
             _p_value(each["p"]),
-            _p_value(each["p_here"]),
+            _p_value(each["p_uncorrected"]),
         ]
         for each in verdicts
     ]
@@ -153,8 +186,9 @@ def _named(group: list[Verdict], side: str, total: int) -> str:
     gaps = sorted(each["difference"] for each in group if each["difference"] is not None)
     if gaps and ((len(group) == total > 4 and side == "against") or len(group) > max(8, total / 2)):
         who = f"all {total}" if len(group) == total else f"{len(group)} others"
-        return f"{who}{mark} ({signed(gaps[0])} to {signed(gaps[-1])})"
-    return "; ".join(f"{each[side]}{mark} ({signed(each['difference'])})" for each in group)
+        least, most = map(_scale(group[0]).signed, (gaps[0], gaps[-1]))
+        return f"{who}{mark} ({least} to {most})"
+    return "; ".join(f"{each[side]}{mark} ({_signed(each)})" for each in group)
 
 
 def _cell(group: list[Verdict], outcomes: tuple[str, ...], side: str) -> str:

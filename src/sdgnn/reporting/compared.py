@@ -1,0 +1,89 @@
+"""From the rows of `sdgnn.compare` to a table, through the workflow's own table code."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from sdgnn import protocols, storage
+from sdgnn.errors import SdgnnError, unknown
+from sdgnn.metrics import METRICS
+from sdgnn.reporting import score_tables
+from sdgnn.reporting.runs import Runs
+from sdgnn.wording import distinct
+
+_SPLIT = ["train_ratio", "repeat"]
+
+
+def _runs(frames: Sequence[pd.DataFrame]) -> Runs:
+    """The frames' rows, with a spec that lacks only what the caller chooses."""
+    fits, metas, titles = {}, {}, {}
+    for frame in frames:
+        if not isinstance(frame, pd.DataFrame) or "protocol" not in frame.attrs:
+            raise SdgnnError(
+                "to_latex takes the rows of sdgnn.compare. Give several results as a list: "
+                "joining or saving them drops their protocol and titles."
+            )
+        about = frame.attrs
+        for method, rows in frame.groupby("method", sort=False):
+            key = about["protocol"], about["title"], method
+            if key in fits:
+                raise SdgnnError(f"There are two results of {method} on {about['title']}.")
+            titles[method] = about["titles"].get(method, method)
+            settings = about["settings"].get(method, {})
+            fits[key] = rows.set_index(_SPLIT)
+            metas[key] = {"title": about["title"], "settings": settings, "versions": {}, "data": ""}
+    if not fits:
+        raise SdgnnError("There are no rows to make a table of.")
+    columns = dict.fromkeys(key[:2] for key in fits)
+    spec = {
+        "section": "tables",
+        "protocols": list(dict.fromkeys(protocol for protocol, _ in columns)),
+        "datasets": list(dict.fromkeys(dataset for _, dataset in columns)),
+        "methods": list(titles),
+        "runs": [
+            {"protocol": protocol, "dataset": dataset, "method": method}
+            for protocol, dataset in columns
+            for method in titles
+        ],
+        "titles": distinct(titles),
+        "blocks": {},
+        "families": {},
+        "note": "",
+    }
+    return Runs(spec, fits, metas)
+
+
+def to_latex(
+    rows: pd.DataFrame | Sequence[pd.DataFrame],
+    path: str | os.PathLike[str] | None = None,
+    *,
+    metric: str | None = None,
+    title: str | None = None,
+) -> str:
+    """A LaTeX table like the workflow's, with the best of each column in bold.
+
+    One graph under `ratios` gets a column for each ratio; otherwise each graph has a column.
+
+    Args:
+        rows: a result of `sdgnn.compare`, or a list of them.
+        path: a file to write as well. The table's label is `tab:` and that file's stem.
+        metric: by default accuracy, or R² where the label is a number.
+        title: opens the caption, which goes on to state the splits and settings.
+    """
+    if metric is not None and metric not in METRICS:
+        raise unknown("metric", metric, METRICS)
+    runs = _runs(rows if isinstance(rows, list | tuple) else [rows])
+    first, *others = dict.fromkeys(key[:2] for key in runs.fits)
+    by_ratio = not others and protocols.protocol(first[0]).takes_ratios
+    runs.spec |= {
+        "name": Path(path).stem if path else "comparison",
+        "kind": "ratios" if by_ratio else "datasets",
+        "title": title or "{metric} on {dataset}",
+        "metric": metric,
+    }
+    text = (score_tables.by_ratio if by_ratio else score_tables.by_dataset)(runs).as_latex()
+    if path:
+        storage.write_text(Path(path), text)
+    return text

@@ -1,0 +1,149 @@
+"""Tables of scores: methods by training ratios, and methods by datasets."""
+
+from statistics import fmean
+
+import pandas as pd
+
+from sdgnn.protocols import PROTOCOLS
+from sdgnn.reporting import published, verdicts
+from sdgnn.reporting.grid import NOT_RUN
+from sdgnn.reporting.runs import Key, Runs, key_of
+from sdgnn.reporting.scale import EMPTY, POINTS, Scale
+from sdgnn.reporting.table import Cell, ResultTable, describe
+from sdgnn.wording import listing, percent
+
+MEAN = "Mean"
+_BALANCED = Scale("balanced_accuracy")
+
+
+def _score(runs: Runs, key: Key, ratios: list[float], scale: Scale) -> Cell:
+    """The mean over `ratios`, and its standard deviation from repeat to repeat."""
+    scores = runs.scores(key, scale.metric).loc[ratios]
+    repeats = scores.groupby(level="repeat").mean()
+    value, std = repeats.mean(), repeats.std()
+    cell = {
+        "metric": scale.metric,
+        "value": value,
+        "std": std,
+        "fits": scores.count(),
+        "merit": scale.merit(value),
+        "text": scale.text(value) + ("" if pd.isna(std) else f" ± {scale.text(std)}"),
+    }
+    if _BALANCED.metric in runs.fits[key]:
+        cell[_BALANCED.metric] = runs.scores(key, _BALANCED.metric).loc[ratios].mean()
+    return cell
+
+
+def _cell(runs: Runs, key: Key, column: str) -> Cell:
+    protocol, dataset, method = key
+    return {
+        "row": runs.method_title(method),
+        "column": column,
+        "dataset": dataset,
+        "protocol": protocol,
+        "method": method,
+        "block": runs.spec["blocks"].get(method, ""),
+        "text": NOT_RUN,
+    }
+
+
+def _measured(scale: Scale) -> str:
+    return scale.title + " in percent" * scale.share + " (lower is better)" * (scale.sign < 0)
+
+
+def _finish(runs: Runs, cells: list[Cell], notes: list[str]) -> ResultTable:
+    spec, found = runs.spec, verdicts.answer(runs)
+    pooled = [verdicts.sentence(each) for each in found if each["pairing"] == "pooled"]
+    opening = (
+        f"Test {' or '.join(dict.fromkeys(map(_measured, runs.scales.values())))}, mean ± "
+        "standard deviation over the repeats; the best of each column is in bold."
+    )
+    about = describe(
+        spec,
+        [runs.title(dataset) for dataset in spec["datasets"]],
+        [opening, *notes, *runs.notes(), *pooled],
+        metric=listing(runs.metric_titles),
+        corner="Method",
+        verdicts=found,
+        provenance=runs.provenance(),
+    )
+    table = ResultTable.of(cells, about)
+    frame = table.cells
+    merit = pd.Series([cell.get("merit") for cell in cells], dtype=float)
+    frame["best"] = merit == merit.groupby(frame["column"]).transform("max")
+    frame["difference"] = frame["value"] - frame["published"]
+    return table
+
+
+def _compared(runs: Runs, dataset: str) -> str | None:
+    """Which published numbers apply. The papers give accuracy alone."""
+    return runs.spec.get("published") if runs.metric(dataset) == "accuracy" else None
+
+
+def by_ratio(runs: Runs) -> ResultTable:
+    """One dataset, a column for each ratio. A row has a mean only if it has every ratio.
+
+    A protocol that sets its own ratio gives the mean alone.
+    """
+    (dataset,) = runs.spec["datasets"]
+    scale = runs.scales[dataset]
+    ratios = sorted({ratio for key in runs.fits for ratio in runs.ratios(key)})
+    columns, theirs = {MEAN: ratios}, {}
+    if all(PROTOCOLS[run["protocol"]].takes_ratios for run in runs.spec["runs"]):
+        columns = {percent(ratio): [ratio] for ratio in ratios} | columns
+        theirs = published.by_ratio(_compared(runs, dataset) or "", runs.published_as(dataset))
+    cells, notes = [], []
+    for key in map(key_of, runs.spec["runs"]):
+        ran = set(runs.ratios(key)) if key in runs.fits else set()
+        for column, over in columns.items():
+            cell = _cell(runs, key, column) | ({} if column == MEAN else {"train_ratio": over[0]})
+            if ran and set(over) <= ran:
+                cell |= _score(runs, key, over, scale)
+            elif ran and column == MEAN:
+                cell["text"] = EMPTY
+                notes = ["A row that lacks a ratio has no mean."]
+            wanted = [(published.row_for(key[2]), ratio) for ratio in over]
+            if wanted and all(each in theirs for each in wanted):
+                cell["published"] = fmean(theirs[each] for each in wanted)
+            cells.append(cell)
+        if scale.metric == "accuracy":
+            cell = _cell(runs, key, "Balanced") | {"text": cells[-1]["text"]}
+            if "value" in cells[-1]:
+                cell |= _score(runs, key, ratios, _BALANCED)
+            cells.append(cell)
+    if scale.metric == "accuracy":
+        notes.insert(0, "Balanced is the mean balanced accuracy.")
+    return _finish(runs, cells, notes)
+
+
+def by_dataset(runs: Runs) -> ResultTable:
+    """A column for each dataset and protocol, averaged over the ratios that all its rows have."""
+    keys = [key_of(run) for run in runs.spec["runs"]]
+    cells: list[Cell] = []
+    best_rows, notes = [], []
+    if any(PROTOCOLS[protocol].takes_ratios for protocol, _, _ in keys):
+        notes.append("A cell is the mean over the training ratios.")
+    for protocol, dataset in dict.fromkeys(key[:2] for key in keys):
+        column, name = runs.column(protocol, dataset), runs.published_as(dataset)
+        ran = [set(runs.ratios(key)) for key in runs.fits if key[:2] == (protocol, dataset)]
+        shared = sorted(set.intersection(*ran)) if ran else []
+        if any(len(each) > len(shared) for each in ran):
+            over = listing(map(percent, shared)) if shared else "none"
+            notes.append(f"{column} counts only the ratios that all its rows have: {over}.")
+        compared = _compared(runs, dataset)
+        theirs = published.graphsap(name) if compared == "graphsap" else {}
+        same_splits = compared == "best" and PROTOCOLS[protocol].takes_ratios
+        if same_splits and (best := published.best_row(name, shared)):
+            theirs = {runs.spec["methods"][0]: best[1]}
+            best_rows.append(f"{runs.method_title(best[0])} on {column}")
+            cell: Cell = {"row": "Best published row", "column": column, "dataset": dataset}
+            cells.append(cell | {"value": best[1], "text": POINTS.text(best[1])})
+        for key in (key for key in keys if key[:2] == (protocol, dataset)):
+            cell = _cell(runs, key, column) | {"published": theirs.get(key[2]), "block": "ours"}
+            if key in runs.fits:
+                scale = runs.scales[dataset]
+                cell |= _score(runs, key, shared, scale) if shared else {"text": EMPTY}
+            cells.append(cell)
+    if best_rows:
+        notes.append(f"The SDGNN paper's best rows over the same ratios: {listing(best_rows)}.")
+    return _finish(runs, sorted(cells, key=lambda cell: "method" not in cell), notes)
