@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -71,11 +72,11 @@ def test_a_packaged_profile_is_found_unless_the_folder_has_its_own(tmp_path, mon
 
 def test_init_then_run_shows_the_cause_of_a_failure():
     cli.main(["init"])
-    Path("nodes.csv").write_text("id,x,label\na,1,p\nb,,q\n")
+    Path("nodes.csv").write_text("id,x,label\na,1,p\na,2,q\nb,3,q\n")
     Path("edges.csv").write_text("source,target\na,b\n")
     result = sdgnn("run", "results/graphs/mine/nodes.parquet")
     assert result.returncode == 1
-    assert "Error: nodes.csv, row 3, column 'x': the cell is empty" in result.stderr
+    assert re.search("^Error: nodes.csv.*'a'", result.stderr, re.MULTILINE)
     assert "Traceback" not in result.stderr
 
 
@@ -84,3 +85,35 @@ def test_the_quick_config_is_found_from_any_folder(tmp_path, monkeypatch):
     command = cli.snakemake_command(["paper", "--configfile", "config/quick.yaml"])
     assert command[-1] == str(cli.workflow_folder() / "config/quick.yaml")
     assert cli.snakemake_command(["--configfile=config.yaml"])[-1] == "--configfile=config.yaml"
+
+
+@pytest.fixture
+def read_only(monkeypatch):
+    """Permissions do not bind root, so the system's answer is changed for the listed folders."""
+    folders, access = [], os.access
+
+    def answer(path, mode):
+        return access(path, mode) and not (mode == os.W_OK and Path(path) in folders)
+
+    monkeypatch.setattr(os, "access", answer)
+    return folders
+
+
+def test_a_read_only_working_folder_is_named(read_only, tmp_path):
+    read_only.append(tmp_path)
+    with pytest.raises(SystemExit, match="is read-only"):
+        cli.snakemake_environment(["demo"])
+    assert cli.snakemake_environment(["demo", "--directory", str(tmp_path.parent)])
+
+
+def test_with_a_read_only_home_the_caches_move_but_its_models_are_found(
+    read_only, tmp_path, monkeypatch
+):
+    (models := tmp_path / "home/.cache/huggingface").mkdir(parents=True)
+    read_only.append(models.parent)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    for name in ("XDG_CACHE_HOME", "HF_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    environment = cli.snakemake_environment([])
+    assert environment["XDG_CACHE_HOME"] == str(tmp_path / ".snakemake/cache")
+    assert environment["HF_HOME"] == str(models)

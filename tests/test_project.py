@@ -22,7 +22,9 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
-def test_the_python_examples_run(page, tmp_path, monkeypatch):
+def test_the_python_examples_run(page, tmp_path, monkeypatch, request):
+    if "load_dataset(" in "".join(blocks(page, "python")):
+        monkeypatch.setenv("SDGNN_GRAPHS", str(request.getfixturevalue("shared_data") / "graphs"))
     monkeypatch.chdir(tmp_path)
     names = {}
     exec("\n".join(blocks(page, "python")), names)

@@ -90,15 +90,40 @@ def _packaged(path: str) -> str:
     return str(packaged) if shipped and not Path(path).exists() else path
 
 
-def snakemake_command(arguments: Sequence[str]) -> list[str]:
-    """Snakemake on the packaged workflow, with defaults for what `arguments` leave out."""
+def _given(arguments: Sequence[str]) -> argparse.Namespace:
+    """Those of Snakemake's options for which this command has defaults or checks."""
     parser = argparse.ArgumentParser(prog="sdgnn run", add_help=False, allow_abbrev=False)
     parser.add_argument("--cores", "-c", "--jobs", "-j", "--executor", "-e", nargs="?", const="all")
     parser.add_argument("--configfile", "--configfiles")
     parser.add_argument("--directory", "-d", type=Path, default=Path())
     parser.add_argument("--profile", default=os.environ.get("SNAKEMAKE_PROFILE"))
-    given = parser.parse_known_args(arguments)[0]
+    return parser.parse_known_args(arguments)[0]
 
+
+def _can_write_in(folder: Path) -> bool:
+    nearest = next(each for each in (folder, *folder.absolute().parents) if os.access(each, os.F_OK))
+    return os.access(nearest, os.W_OK)
+
+
+def snakemake_environment(arguments: Sequence[str]) -> dict[str, str]:
+    """Snakemake cannot start without writing to the working folder and to a cache folder."""
+    folder, environment = _given(arguments).directory.absolute(), dict(os.environ)
+    if not _can_write_in(folder / ".snakemake"):
+        sys.exit(
+            f"Error: {folder} is read-only, and the results go there. "
+            "Run in another folder, or name one with --directory."
+        )
+    cache = Path(environment.get("XDG_CACHE_HOME") or "~/.cache").expanduser()
+    if not _can_write_in(cache / "snakemake"):
+        environment["XDG_CACHE_HOME"] = str(folder / ".snakemake/cache")
+        if os.access(cache / "huggingface", os.R_OK):  # models that came with a container
+            environment.setdefault("HF_HOME", str(cache / "huggingface"))
+    return environment
+
+
+def snakemake_command(arguments: Sequence[str]) -> list[str]:
+    """Snakemake on the packaged workflow, with defaults for what `arguments` leave out."""
+    given = _given(arguments)
     command = [sys.executable, "-P", "-m", "snakemake"]
     if given.configfile is None and (given.directory / CONFIG).is_file():
         command += ["--configfile", str((given.directory / CONFIG).absolute())]
@@ -131,7 +156,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     match list(sys.argv[1:] if arguments is None else arguments):
         case ["run", *rest]:
             command = snakemake_command(rest)
-            os.execv(command[0], command)  # so that signals and the exit status are Snakemake's
+            # Replace this process, so that signals and the exit status are Snakemake's.
+            os.execve(command[0], command, snakemake_environment(rest))
         case [] | ["-h" | "--help" | "help", *_] | ["init", "-h" | "--help"]:
             print(HELP, end="")
         case ["--version"]:
