@@ -101,7 +101,9 @@ def _given(arguments: Sequence[str]) -> argparse.Namespace:
 
 
 def _can_write_in(folder: Path) -> bool:
-    nearest = next(each for each in (folder, *folder.absolute().parents) if os.access(each, os.F_OK))
+    nearest = next(
+        each for each in (folder, *folder.absolute().parents) if os.access(each, os.F_OK)
+    )
     return os.access(nearest, os.W_OK)
 
 

@@ -46,6 +46,12 @@ def test_the_scheduler_wakes_only_when_a_job_ends(snakemake, tmp_path):
     assert log.count("Resources before job selection") == log.count("Finished jobid") == 4
 
 
+def test_jobs_share_the_memory_and_the_gpu_under_cores_and_jobs(snakemake, tmp_path):
+    target = "results/graphs/karate/nodes.parquet"
+    log = snakemake(tmp_path, target, "--jobs", 2, config={"device": "cuda"}).stdout
+    assert re.search(r"Provided resources: .*mem_mb=\d+.*gpu_jobs=1", log)
+
+
 def test_a_run_has_the_librarys_figures_and_its_splits_are_exported(built):
     run, graph = pd.read_parquet(built / "results/runs/ratios/karate/sdgnn_dgs0.parquet"), karate()
     direct = sdgnn.evaluate(sdgnn.embed(graph.x, graph.edge_index), graph.y, [0.25, 0.55], 1)
