@@ -21,13 +21,18 @@ class Row:
     note: str = ""
 
 
-def seconds(call: Callable[[], object], repeats: int = 3, budget: float = 2.0) -> float:
-    """The best wall time of up to `repeats` calls, stopping once `budget` seconds are spent."""
+def seconds(
+    call: Callable[[], object],
+    repeats: int = 3,
+    budget: float = 2.0,
+    clock: Callable[[], float] = time.perf_counter,
+) -> float:
+    """The best time of up to `repeats` calls, stopping once `budget` seconds are spent."""
     times: list[float] = []
     while len(times) < repeats and sum(times) < budget:
-        start = time.perf_counter()
+        start = clock()
         call()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 
