@@ -172,7 +172,10 @@ class StoredSplits(Protocol):
         stored: Mapping[str, np.ndarray],
     ) -> list[Split]:
         if self.name not in stored:
-            raise self.lacking("This graph", list(stored))
+            raise SdgnnError(
+                f"This graph has no {self.title} split. {self.remedy} "
+                f"Its protocols are {listing(available(list(stored)))}."
+            )
         parts = np.where(labelled, np.atleast_2d(stored[self.name]), -1)
         ratio = round(float((parts == 0).sum() / len(parts) / max(labelled.sum(), 1)), 4)
         splits = []
@@ -188,13 +191,6 @@ class StoredSplits(Protocol):
                     )
             splits.append(Split(train, val, test, ratio, repeat, int(own_seed), number))
         return splits
-
-    def lacking(self, graph: str, stored: Sequence[str]) -> SdgnnError:
-        """The error for a `graph` that has only the splits named in `stored`."""
-        return SdgnnError(
-            f"{graph} has no {self.title} split. {self.remedy} "
-            f"Its protocols are {listing(available(stored))}."
-        )
 
     def overlap(self, fits: "pd.DataFrame") -> float:
         """None on one split, where only the seed varies. A split that is used twice counts once."""
@@ -231,7 +227,8 @@ PROTOCOLS: dict[str, Protocol] = {
     "fixed": StoredSplits(
         title="fixed",
         name="fixed",
-        remedy="Your own graph gets one from `split`, a column of train, val and test.",
+        remedy="Your own graph gets one from `split`, a column of train, val and test; a "
+        "benchmark that has some needs its split files in the mirror.",
     ),
 }
 

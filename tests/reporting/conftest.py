@@ -25,11 +25,14 @@ NODES = 120
 
 
 class Study:
-    """Writes made-up results under `folder`, as the configuration with `changes` would ask."""
+    """Writes made-up results under `folder`, as the configuration with `changes` would ask.
 
-    def __init__(self, folder, changes=None, titles=None, means=None, classes=("a", "b", "c")):
+    The label of the datasets in `numbers` is a number.
+    """
+
+    def __init__(self, folder, changes=None, titles=None, means=None, classes="abc", numbers=()):
         self.results, self.titles, self.means = folder / "results", titles or {}, means or {}
-        self.classes = list(classes)
+        self.classes, self.numbers = list(classes), numbers
         self.config = copy.deepcopy(DEFAULTS)
         update_config(self.config, changes or {})
         self.catalogue = Catalogue(self.config, journal_datasets(self.config), self.stored_splits)
@@ -47,6 +50,9 @@ class Study:
         mean = self.means.get(method, random.uniform(0.7, 0.8))
         fits["accuracy"] = mean + fits["train_ratio"] / 10 + random.normal(0, 0.005, len(fits))
         fits["balanced_accuracy"] = fits["accuracy"] - 0.1
+        if dataset in self.numbers:
+            fits = fits.drop(columns="balanced_accuracy").rename(columns={"accuracy": "r2"})
+            fits["mae"] = 100 * (1 - fits["r2"])
         settings = plan.run_settings(self.config, protocol, dataset, method)
         settings |= {"depths": plan.depths(self.config, protocol, dataset, method)}
         settings |= {"file": "/home/someone/mine.json"}

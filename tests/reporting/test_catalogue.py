@@ -43,6 +43,29 @@ def test_every_entry_exists_for_a_users_dataset(catalogue):
         assert "public" not in {run.get("protocol") for run in spec["runs"]}
 
 
+def test_a_users_own_split_is_used_unless_a_table_says_otherwise(catalogue):
+    found = catalogue({"datasets": {"mine": {"split": "fold"}}})
+    names = ["overview_mine", "tsne_overview_mine", "strategies_mine", "graphsap_accuracy_mine"]
+    used = [found.spec(name)["runs"][0]["protocol"] for name in [*names, "overview_texas"]]
+    assert used == ["fixed", "fixed", "ratios", "random_60_20_20", "ratios"]
+
+
+def test_every_entry_can_be_had_under_fixed(catalogue):
+    defaults = catalogue().config
+    changes = {
+        section: {key: {"protocols": ["fixed"]} for key in defaults[section]}
+        for section in ("tables", "figures")
+    }
+    found = catalogue(changes | {"datasets": {"mine": {"split": "fold"}}})
+    found.check()  # the targets' own datasets lack such splits, but nobody has asked for them
+    for key in defaults["tables"] | defaults["figures"]:
+        assert {run.get("protocol", "fixed") for run in found.spec(f"{key}_mine")["runs"]} == {
+            "fixed"
+        }
+    with pytest.raises(SdgnnError, match="needs the protocol fixed, but karate has only ratios"):
+        found.spec("overview")
+
+
 def test_depth_figures_follow_the_budget(catalogue):
     budgets = {
         "shallow": {"datasets": ["cora"], "depths": [2, 4, 8]},
