@@ -76,7 +76,9 @@ def one_dnn() -> Row:
     times = (
         cpu_seconds(partial(each, x, weight), 9) for each in (torch.nn.functional.linear, linear)
     )
-    return Row("oneDNN, 4,096 × 768 × 768", *times, 1, "baseline: torch's default product")
+    capability = torch.backends.cpu.get_cpu_capability()
+    note = f"baseline: torch's default product; {capability} here, and the gain needs AVX512"
+    return Row("oneDNN, 4,096 × 768 × 768", *times, 1 if capability == "AVX512" else None, note)
 
 
 def run(data: Path) -> Iterator[Row]:

@@ -1,4 +1,7 @@
-"""Dense products through oneDNN, which on AMD processors is over twice as fast as torch's BLAS."""
+"""Dense products through oneDNN: over twice as fast as torch's BLAS on AMD processors with AVX-512.
+
+The operator is private to torch. tests/ops/test_private_names.py fails when it goes.
+"""
 
 import torch
 from torch import Tensor

@@ -1,4 +1,7 @@
-"""torch's fused Adam without `torch.optim.Adam`, which spends a second importing a compiler."""
+"""torch's fused Adam without `torch.optim.Adam`, which spends a second importing a compiler.
+
+torch does not document the function. tests/training/test_adam.py fails when it changes.
+"""
 
 from collections.abc import Sequence
 
