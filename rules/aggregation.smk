@@ -27,9 +27,10 @@ rule components:
     output:
         components=COMPONENTS,
     log:
-        "results/logs/components/{dataset}.log",
+        paths.log("components/{dataset}"),
     params:
         code=code("components.py"),
+        graph=GRAPH_DIR,
         key=key("components"),
     threads: aggregation_threads
     resources:
@@ -38,7 +39,7 @@ rule components:
         ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/components.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
+        " --graph={params.graph:q}"
         " --output={output.components:q}"
         " --log={log:q}" + RECEIPT
 
@@ -53,12 +54,13 @@ rule embed:
     output:
         embedding=directory(EMBEDDING),
     log:
-        "results/logs/embed/{dataset}/{method}.log",
+        paths.log("embed/{dataset}/{method}"),
     wildcard_constraints:
         method=methods.pattern("sdgnn"),
     params:
         settings=lambda w: as_json(embedding_settings(w.method)),
         code=code("embed.py"),
+        graph=GRAPH_DIR,
         key=key("embed"),
     threads: aggregation_threads
     resources:
@@ -67,7 +69,7 @@ rule embed:
         ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/embed.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
+        " --graph={params.graph:q}"
         " --components={input.components:q}"
         " --settings={params.settings:q}"
         " --output={output.embedding:q}"

@@ -17,13 +17,13 @@ def prediction_files(wildcards):
 rule export_predictions:
     """Write the predictions for spreadsheets, and print their held-out accuracy."""
     input:
-        predictions="results/predictions/{dataset}.parquet",
+        predictions=paths.PREDICTIONS + ".parquet",
         changed=changed("export_predictions"),
     output:
-        csv="results/predictions/{dataset}.csv",
-        xlsx="results/predictions/{dataset}.xlsx",
+        csv=paths.PREDICTIONS + ".csv",
+        xlsx=paths.PREDICTIONS + ".xlsx",
     log:
-        "results/logs/export_predictions/{dataset}.log",
+        paths.log("export_predictions/{dataset}"),
     params:
         code=code("export_predictions.py"),
         key=key("export_predictions"),
@@ -47,11 +47,12 @@ rule export_diversity:
         components=COMPONENTS,
         changed=changed("export_diversity"),
     output:
-        csv="results/exports/{dataset}/structural_diversity.csv",
+        csv=paths.EXPORTS_DIR + "/structural_diversity.csv",
     log:
-        "results/logs/export_diversity/{dataset}.log",
+        paths.log("export_diversity/{dataset}"),
     params:
         code=code("export_diversity.py"),
+        graph=GRAPH_DIR,
         key=key("export_diversity"),
     resources:
         **requests("export_diversity"),
@@ -60,7 +61,7 @@ rule export_diversity:
         ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/export_diversity.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
+        " --graph={params.graph:q}"
         " --components={input.components:q}"
         " --output={output.csv:q}"
         " --log={log:q}" + RECEIPT
@@ -69,17 +70,18 @@ rule export_diversity:
 rule export_embedding:
     """Write each node's id and SDGNN embedding."""
     input:
-        nodes=GRAPH_DIR + "/nodes.parquet",
+        nodes=paths.NODES,
         embedding=EMBEDDING,
         changed=changed("export_embedding"),
     output:
-        parquet="results/exports/{dataset}/{method}.parquet",
+        parquet=paths.EXPORTS_DIR + "/{method}.parquet",
     log:
-        "results/logs/export_embedding/{dataset}/{method}.log",
+        paths.log("export_embedding/{dataset}/{method}"),
     wildcard_constraints:
         method=methods.pattern("sdgnn"),
     params:
         code=code("export_embedding.py"),
+        graph=GRAPH_DIR,
         key=key("export_embedding"),
     resources:
         **requests("export_embedding"),
@@ -87,7 +89,7 @@ rule export_embedding:
         ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/export_embedding.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
+        " --graph={params.graph:q}"
         " --embedding={input.embedding:q}"
         " --output={output.parquet:q}"
         " --log={log:q}" + RECEIPT

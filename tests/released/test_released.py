@@ -16,7 +16,7 @@ from sdgnn.aggregation.components import load_components
 from sdgnn.aggregation.store import load_embedding
 from sdgnn.graphs.store import load_graph
 from sdgnn.graphsap.architecture import read_architecture
-from sdgnn.reporting.table import Table
+from sdgnn.reporting.table import ResultTable
 from sdgnn.sources.built_in import karate
 from sdgnn.text.encode import encode_texts
 from sdgnn.training.splits import make_splits
@@ -113,7 +113,7 @@ def test_an_architecture_and_its_curves():
 
 
 def test_a_table():
-    cells = Table.read(RESULTS / "tables/mine.parquet").cells
+    cells = ResultTable.read(RESULTS / "tables/mine.parquet").cells
     values = cells.query("method == 'sdgnn_dgs0'")["value"]
     np.testing.assert_allclose(values, [0.7516, 0.7643, 0.7579], atol=1e-4)
 
@@ -167,6 +167,6 @@ def test_the_workflow_makes_a_new_table_from_the_stored_runs(copy, snakemake):
     table = {"kind": "ratios", "title": "New", "methods": ["majority", "gcn", "sdgnn_dgs0"]}
     config = SETTINGS | {"tables": SETTINGS["tables"] | {"new": table}}
     snakemake(copy, "results/tables/new_people.tex", "--allowed-rules", "table", config=config)
-    cells = Table.read(copy / "results/tables/new_people.parquet").cells
+    cells = ResultTable.read(copy / "results/tables/new_people.parquet").cells
     found = cells.query("method == 'sdgnn_dgs0' and train_ratio == 0.3")["value"].item()
     assert found == pytest.approx((26 + 24) / 66)
