@@ -5,7 +5,7 @@ from typing import Any
 
 from sdgnn import storage
 from sdgnn.pipeline.job import run
-from sdgnn.reporting import depth_figure, drawing, search_figures, tsne_figure
+from sdgnn.reporting import captions, depth_figure, drawing, search_figures, tsne_figure
 from sdgnn.reporting.runs import Runs
 from sdgnn.reporting.table import describe
 from sdgnn.wording import listing
@@ -26,7 +26,7 @@ def main(
         if runs:
             figure, parts = KINDS[spec["kind"]](results, sources)
         else:
-            figure, parts = drawing.blank(), {"notes": results.not_run()}
+            figure, parts = drawing.blank(), {"notes": captions.not_run(results)}
         drawing.save(figure, pdf, png)
     titles = [results.title(dataset) for dataset in spec["datasets"]]
     parts |= {"metric": listing(results.metric_titles), "provenance": results.provenance()}

@@ -13,7 +13,7 @@ from matplotlib.lines import Line2D
 
 from sdgnn import storage
 from sdgnn.protocols import PROTOCOLS
-from sdgnn.reporting import drawing, verdicts
+from sdgnn.reporting import captions, drawing, verdicts
 from sdgnn.reporting.runs import Key, Runs, key_of
 from sdgnn.wording import listing, percent
 
@@ -107,4 +107,4 @@ def draw(runs: Runs, paths: list[Path]) -> tuple[Figure, storage.Meta]:
         runs.ratios(key) != _ratios(runs, keys) for keys in series.values() for key in keys.values()
     ):
         notes.append("Only the ratios that were run at every depth are drawn.")
-    return figure, {"notes": notes + runs.notes(), "verdicts": _verdicts(runs, series)}
+    return figure, {"notes": notes + captions.notes(runs), "verdicts": _verdicts(runs, series)}

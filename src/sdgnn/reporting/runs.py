@@ -1,6 +1,5 @@
-"""The runs behind one table or figure: their scores, and the settings that a caption must state."""
+"""The runs behind one table or figure: their scores, titles and settings."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,7 +17,7 @@ from sdgnn.reporting import published
 from sdgnn.reporting.scale import Scale
 from sdgnn.sources.catalogue import BENCHMARKS
 from sdgnn.tasks import METRICS, TASKS
-from sdgnn.wording import capitalised, distinct, listing
+from sdgnn.wording import distinct, listing
 
 Key = tuple[str, str, str]  # protocol, dataset, method
 
@@ -133,87 +132,6 @@ class Runs:
     def published_as(self, dataset: str) -> str | None:
         return published.key(dataset, self.title(dataset))
 
-    def _method_titles(self, names: list[str]) -> str:
-        """The depths of one method are named together."""
-        depths = defaultdict(list)
-        for name in names:
-            family, depth = self.spec["families"].get(name, (name, None))
-            depths[family].append(depth)
-        families = defaultdict(list)
-        for family, found in depths.items():
-            families[tuple(found)].append(self.method_title(family))
-        return ", ".join(
-            listing(titles) + (f" at depth {listing(found)}" if all(found) else "")
-            for found, titles in families.items()
-        )
-
-    def _named(self, keys: list[Key], everything: list[Key]) -> str:
-        """Some of `everything` in few words: by dataset, by method, or by both."""
-        columns = dict.fromkeys(key[:2] for key in everything)
-        by_methods = defaultdict(list)
-        for column in columns:
-            names = [key[2] for key in keys if key[:2] == column]
-            whole = len(names) == sum(key[:2] == column for key in everything)
-            if names:
-                by_methods["" if whole else self._method_titles(names)].append(self.column(*column))
-        parts = []
-        for who, where in by_methods.items():
-            if who and len(where) == len(columns):
-                parts.append(who)
-            else:
-                parts.append(f"{who} on {listing(where)}" if who else listing(where))
-        return "; ".join(parts)
-
-    def _exceptions(self, described: dict[Key, str]) -> list[str]:
-        """The commonest description as a sentence, then each other one with the runs it is for."""
-        groups = defaultdict(list)
-        for key, text in described.items():
-            groups[text].append(key)
-        ordered = sorted(groups, key=lambda text: -len(groups[text]))
-        others = [f"For {self._named(groups[text], [*described])}: {text}." for text in ordered[1:]]
-        return [f"{capitalised(text)}." for text in ordered[:1]] + others
-
-    def not_run(self) -> list[str]:
-        everything = [key_of(run) for run in self.spec["runs"]]
-        skipped = [key for key in everything if key not in self.fits]
-        return [f"Not run: {self._named(skipped, everything)}."] if skipped else []
-
-    def notes(self) -> list[str]:
-        """Sentences on splits, depths and training settings, and on what was not run."""
-        notes = self._exceptions(
-            {key: PROTOCOLS[key[0]].caption(fits.reset_index()) for key, fits in self.fits.items()}
-        )
-        settings = {key: meta["settings"] for key, meta in self.metas.items()}
-        notes += self._exceptions(
-            {
-                key: _depths(found["depths"])
-                for key, found in settings.items()
-                if found.get("depths")
-            }
-        )
-        recipes = {
-            key: found["training"]
-            for key, found in settings.items()
-            if found.get("training") and key[2] not in ("majority", "auto")
-        }
-        usual: dict[str, Any] = max(recipes.values(), key=list(recipes.values()).count, default={})
-        notes += self._exceptions(
-            {key: _changes(recipe, usual) for key, recipe in recipes.items()}
-        )[1:]
-        choices = {key: _choices(found.get("choices", {})) for key, found in settings.items()}
-        for text in filter(None, dict.fromkeys(choices.values())):
-            keys = [key for key in choices if choices[key] == text]
-            notes.append(f"For {self._named(keys, [*choices])}, validation chose {text}.")
-        if undefined := [key for key in self.fits if self.scores(key).isna().any()]:
-            notes.append(
-                f"For {self._named(undefined, [*self.fits])}, splits on which the score is not "
-                "defined are left out."
-            )
-        notes += self.not_run()
-        if any(published.is_journal(key[1]) and not self.published_as(key[1]) for key in self.fits):
-            notes.append("This is not one of the paper's four journals.")
-        return notes
-
     def provenance(self) -> dict[str, Any]:
         """The settings, versions and data digests behind the runs; equal settings appear once."""
         groups: list[dict[str, Any]] = []
@@ -232,22 +150,3 @@ class Runs:
 
 def _origin(meta: storage.Meta) -> tuple[str, int]:
     return meta["data"], meta["settings"]["splits"]["seed"]
-
-
-def _depths(depths: list[int]) -> str:
-    paper = "" if tuple(depths) == published.DEPTHS else " (the paper tries 2 to 64)"
-    if len(depths) == 1:
-        return f"depth {depths[0]}{paper}"
-    return f"depth chosen on validation from {listing(depths)}{paper}"
-
-
-def _choices(choices: dict[str, list[Any]]) -> str:
-    """`choices` has the values tried for each setting, under names such as `training.lr`."""
-    return "; ".join(
-        f"{name.rpartition('.')[2]} from {listing(values)}" for name, values in choices.items()
-    )
-
-
-def _changes(recipe: dict[str, Any], usual: dict[str, Any]) -> str:
-    changed = [f"{name} {value}" for name, value in recipe.items() if usual.get(name) != value]
-    return ", ".join(changed) or "the usual training settings"

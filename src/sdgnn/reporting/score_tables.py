@@ -5,7 +5,7 @@ from statistics import fmean
 import pandas as pd
 
 from sdgnn.protocols import PROTOCOLS
-from sdgnn.reporting import published, verdicts
+from sdgnn.reporting import captions, published, verdicts
 from sdgnn.reporting.grid import NOT_RUN
 from sdgnn.reporting.runs import Key, Runs, key_of
 from sdgnn.reporting.scale import EMPTY, POINTS, Scale
@@ -61,7 +61,7 @@ def _finish(runs: Runs, cells: list[Cell], notes: list[str]) -> ResultTable:
     about = describe(
         spec,
         [runs.title(dataset) for dataset in spec["datasets"]],
-        [opening, *notes, *runs.notes(), *pooled],
+        [opening, *notes, *captions.notes(runs), *pooled],
         metric=listing(runs.metric_titles),
         corner="Method",
         verdicts=found,

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from sdgnn import storage
 from sdgnn.graphs.store import Labels, load_labels
-from sdgnn.reporting import drawing
+from sdgnn.reporting import captions, drawing
 from sdgnn.reporting.runs import Runs
 from sdgnn.wording import percent
 
@@ -90,4 +90,4 @@ def draw(runs: Runs, paths: list[Path]) -> tuple[Figure, storage.Meta]:
         f"Each panel shows {len(sample):,} of {len(labels.y):,} nodes, training nodes included, "
         f"from one fit on {usual} of the labelled nodes{f' ({others})' if others else ''}."
     )
-    return figure, parts | {"notes": [note, *runs.not_run()]}
+    return figure, parts | {"notes": [note, *captions.not_run(runs)]}

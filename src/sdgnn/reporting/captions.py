@@ -1,0 +1,126 @@
+"""What a caption must state of its runs: their splits and settings, and what was not run."""
+
+from collections import defaultdict
+from typing import Any
+
+from sdgnn.protocols import PROTOCOLS
+from sdgnn.reporting import published
+from sdgnn.reporting.runs import Key, Runs, key_of
+from sdgnn.wording import capitalised, listing
+
+Settings = dict[Key, dict[str, Any]]
+
+
+def notes(runs: Runs) -> list[str]:
+    """Every sentence on the runs, in the order in which a caption has them."""
+    settings = {key: meta["settings"] for key, meta in runs.metas.items()}
+    splits = {key: PROTOCOLS[key[0]].caption(fits.reset_index()) for key, fits in runs.fits.items()}
+    depths = {key: _depths(each["depths"]) for key, each in settings.items() if each.get("depths")}
+    sentences = [
+        *_exceptions(runs, splits),
+        *_exceptions(runs, depths),
+        *_unusual_training(runs, settings),
+        *_chosen_settings(runs, settings),
+        *_undefined_scores(runs),
+        *not_run(runs),
+    ]
+    if any(published.is_journal(key[1]) and not runs.published_as(key[1]) for key in runs.fits):
+        sentences.append("This is not one of the paper's four journals.")
+    return sentences
+
+
+def _unusual_training(runs: Runs, settings: Settings) -> list[str]:
+    recipes = {
+        key: found["training"]
+        for key, found in settings.items()
+        if found.get("training") and key[2] not in ("majority", "auto")
+    }
+    usual: dict[str, Any] = max(recipes.values(), key=list(recipes.values()).count, default={})
+    return _exceptions(runs, {key: _changes(recipe, usual) for key, recipe in recipes.items()})[1:]
+
+
+def _chosen_settings(runs: Runs, settings: Settings) -> list[str]:
+    groups = defaultdict(list)
+    for key, found in settings.items():
+        if found.get("choices"):
+            groups[_choices(found["choices"])].append(key)
+    return [
+        f"For {_named(runs, keys, [*settings])}, validation chose {text}."
+        for text, keys in groups.items()
+    ]
+
+
+def _undefined_scores(runs: Runs) -> list[str]:
+    keys = [key for key in runs.fits if runs.scores(key).isna().any()]
+    if not keys:
+        return []
+    who = _named(runs, keys, [*runs.fits])
+    return [f"For {who}, splits on which the score is not defined are left out."]
+
+
+def _method_titles(runs: Runs, names: list[str]) -> str:
+    """The depths of one method are named together."""
+    depths = defaultdict(list)
+    for name in names:
+        family, depth = runs.spec["families"].get(name, (name, None))
+        depths[family].append(depth)
+    families = defaultdict(list)
+    for family, found in depths.items():
+        families[tuple(found)].append(runs.method_title(family))
+    return ", ".join(
+        listing(titles) + (f" at depth {listing(found)}" if all(found) else "")
+        for found, titles in families.items()
+    )
+
+
+def _named(runs: Runs, keys: list[Key], everything: list[Key]) -> str:
+    """Some of `everything` in few words: by dataset, by method, or by both."""
+    columns = dict.fromkeys(key[:2] for key in everything)
+    by_methods = defaultdict(list)
+    for column in columns:
+        names = [key[2] for key in keys if key[:2] == column]
+        whole = len(names) == sum(key[:2] == column for key in everything)
+        if names:
+            by_methods["" if whole else _method_titles(runs, names)].append(runs.column(*column))
+    parts = []
+    for who, where in by_methods.items():
+        if who and len(where) == len(columns):
+            parts.append(who)
+        else:
+            parts.append(f"{who} on {listing(where)}" if who else listing(where))
+    return "; ".join(parts)
+
+
+def _exceptions(runs: Runs, described: dict[Key, str]) -> list[str]:
+    """The commonest description as a sentence, then each other one with the runs it is for."""
+    groups = defaultdict(list)
+    for key, text in described.items():
+        groups[text].append(key)
+    ordered = sorted(groups, key=lambda text: -len(groups[text]))
+    others = [f"For {_named(runs, groups[text], [*described])}: {text}." for text in ordered[1:]]
+    return [f"{capitalised(text)}." for text in ordered[:1]] + others
+
+
+def not_run(runs: Runs) -> list[str]:
+    everything = [key_of(run) for run in runs.spec["runs"]]
+    skipped = [key for key in everything if key not in runs.fits]
+    return [f"Not run: {_named(runs, skipped, everything)}."] if skipped else []
+
+
+def _depths(depths: list[int]) -> str:
+    paper = "" if tuple(depths) == published.DEPTHS else " (the paper tries 2 to 64)"
+    if len(depths) == 1:
+        return f"depth {depths[0]}{paper}"
+    return f"depth chosen on validation from {listing(depths)}{paper}"
+
+
+def _choices(choices: dict[str, list[Any]]) -> str:
+    """`choices` has the values tried for each setting, under names such as `training.lr`."""
+    return "; ".join(
+        f"{name.rpartition('.')[2]} from {listing(values)}" for name, values in choices.items()
+    )
+
+
+def _changes(recipe: dict[str, Any], usual: dict[str, Any]) -> str:
+    changed = [f"{name} {value}" for name, value in recipe.items() if usual.get(name) != value]
+    return ", ".join(changed) or "the usual training settings"
