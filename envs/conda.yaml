@@ -6,6 +6,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - biopython==1.89
       - filelock==4.7.0
       - huggingface-hub==2.9.0
       - jinja2==3.1.6
@@ -24,8 +25,10 @@ dependencies:
       - pyarrow==27.0.0
       - pyyaml==6.0.5
       - requests==2.34.2
+      - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - tokenizers==0.23.3
       - torch-geometric==2.8.1
       - torch==2.13.0
       - tqdm==4.70.2

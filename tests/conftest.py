@@ -31,7 +31,9 @@ def snakemake():
 
     def run(folder, *arguments, config=None, check=True, cores=2):
         command = [sys.executable, "-m", "snakemake", *map(str, arguments)]
-        command += ["--snakefile", str(ROOT / "Snakefile"), "--cores", str(cores)]
+        command += ["--snakefile", str(ROOT / "Snakefile")]
+        if "--profile" not in arguments:  # as on a cluster, where a run has no number of cores
+            command += ["--cores", str(cores)]
         if config is not None:
             (folder / "settings.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
             command += ["--configfile", "settings.yaml"]

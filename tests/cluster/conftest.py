@@ -1,6 +1,7 @@
 """A one-node Slurm of the test's own, on loopback."""
 
 import os
+import re
 import secrets
 import shutil
 import socket
@@ -10,6 +11,12 @@ import time
 from pathlib import Path
 
 import pytest
+import yaml
+
+from tests.pubmed.conftest import server  # noqa: F401
+from tests.text.conftest import small_model  # noqa: F401
+
+PROFILE = Path(__file__).parents[2] / "envs" / "slurm" / "config.yaml"
 
 CONF = """\
 ClusterName=test
@@ -33,15 +40,15 @@ SlurmdParameters=config_overrides
 MinJobAge=3600
 KillWait=1
 GresTypes=gpu
-NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=32000 Gres=gpu:1 State=UNKNOWN
+NodeName={host} NodeAddr=127.0.0.1 CPUs=4 RealMemory=32000 Gres=gpu:2 State=UNKNOWN
 PartitionName=cpu Nodes={host} Default=YES
 PartitionName=gpu Nodes={host}
 """
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def output(*command):
@@ -66,8 +73,8 @@ def slurm():
         settings = CONF.format(folder=folder, host=host, ports=[free_port(), free_port()])
         (folder / "slurm.conf").write_text(settings)
         (folder / "gres.conf").write_text(
-            "Name=gpu File=/dev/null\n"
-        )  # a stand-in, to be asked for
+            "Name=gpu File=/dev/null\nName=gpu File=/dev/zero\n"
+        )  # stand-ins, to be asked for
         (folder / "key").write_bytes(secrets.token_bytes(128))
         (folder / "key").chmod(0o600)
         patch.setenv("SLURM_CONF", str(folder / "slurm.conf"))
@@ -95,3 +102,15 @@ def slurm():
             for daemon in reversed(daemons):
                 daemon.terminate()
                 daemon.wait()
+
+
+@pytest.fixture(scope="module")
+def profile(tmp_path_factory):
+    """The shipped profile with its commented settings switched on, polling more often."""
+    text = re.sub(r"^# (?=default-res|set-res|  )", "", PROFILE.read_text(), flags=re.MULTILINE)
+    settings = yaml.safe_load(text)
+    del settings["default-resources"]["slurm_account"]
+    settings |= {"slurm-init-seconds-before-status-checks": 1, "seconds-between-status-checks": 1}
+    folder = tmp_path_factory.mktemp("profile")
+    (folder / "config.yaml").write_text(yaml.safe_dump(settings))
+    return folder

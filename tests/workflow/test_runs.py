@@ -49,7 +49,7 @@ def test_the_scheduler_wakes_only_when_a_job_ends(snakemake, tmp_path):
 def test_jobs_share_the_memory_and_the_gpu_under_cores_and_jobs(snakemake, tmp_path):
     target = "results/graphs/karate/nodes.parquet"
     log = snakemake(tmp_path, target, "--jobs", 2, config={"device": "cuda"}).stdout
-    assert re.search(r"Provided resources: .*mem_mb=\d+.*gpu_jobs=1", log)
+    assert re.search(r"Provided resources: mem_mb=\D*\d+.*gpu_jobs=\D*1\b", log)
 
 
 def test_a_run_has_the_librarys_figures_and_its_splits_are_exported(built):
