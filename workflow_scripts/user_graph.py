@@ -1,23 +1,20 @@
-"""Store a graph from the `datasets` setting."""
+"""Store a graph from the `datasets` setting, and show in the terminal how it was read."""
 
-import logging
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sdgnn.graphs.store import save_graph
-from sdgnn.pipeline.job import log, run
-from sdgnn.sources.read import describe, read_graph
+from sdgnn.pipeline.job import run
+from sdgnn.sources.read import read_graph
 
 
 def main(title: str, settings: dict[str, Any], graph: Path) -> None:
-    log.addHandler(terminal := logging.StreamHandler())
-    try:  # what is made of the user's files shows in the terminal; `run` shows any error
-        read = read_graph(**settings)
-        log.info("%s: %s", title, describe(read))
-    finally:
-        log.removeHandler(terminal)
-    save_graph(replace(read, meta=read.meta | {"title": title}), graph)
+    read = read_graph(**settings)
+    read = replace(read, meta=read.meta | {"title": title})
+    print(read, file=sys.stderr)
+    save_graph(read, graph)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,9 @@ EDGES = np.array([[0, 2, 1, 0], [1, 1, 0, 0]])
 
 
 def assert_is_the_path(graph):
-    assert sparse.csr_array(graph.x).toarray().tolist() == X.tolist()
+    is_columns = graph.table is not None and graph.table.shape[1] == 2
+    x = graph.table.to_numpy() if is_columns else sparse.csr_array(graph.x).toarray()
+    assert x.tolist() == X.tolist()
     assert graph.edge_index.tolist() == [[0, 1, 1, 2], [1, 0, 2, 1]]
     assert (graph.y.tolist(), graph.classes) == ([1, -1, 0], ["0", "1"])
     assert graph.ids.tolist() == ["0", "1", "2"]
@@ -39,7 +41,12 @@ def test_sparse_files_stay_sparse(tmp_path):
     [
         (X * np.nan, EDGES, [0, 1, 0], r"x\.npy: .*node 0, column 0 is NaN"),
         (X.astype(object), EDGES, [0, 1, 0], r"x\.npy .*Python objects"),
-        (X, EDGES + 1, [0, 1, 0], r"a\.npy: Edge 1 names node 3"),
+        (
+            X,
+            EDGES + 1,
+            [0, 1, 0],
+            r"a\.npy, row 1.*unknown node '3'.*one too high.*numbered_from: 1",
+        ),
         (X, np.eye(4), [0, 1, 0], r"a\.npy: its shape is \(4, 4\)"),
         (X, EDGES, [0, 1], r"y\.npy has shape \(2,\), but there are 3 nodes"),
         (X, EDGES, np.ones((3, 2)), r"y\.npy, row 0 .*one label only"),
@@ -70,16 +77,15 @@ def test_networkx_and_graphml(network, tmp_path):
     nx.set_node_attributes(network, dict(enumerate(X)), "vector")
     assert_is_the_path(read_graph(network, label="kind", features=["vector"]))
     del network.nodes[1]["a"]
-    with pytest.raises(SdgnnError, match="node '1', column 'a': the cell is empty"):
-        read_graph(network, label="kind")
+    assert read_graph(network, label="kind").table["a"].isna().tolist() == [False, True, False]
 
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ('node id="2"', 'node id="1"', r"line \d+: the id '1' is repeated"),
-        ('source="2"', 'source="9"', r"line \d+: an edge to the unknown node '9'"),
-        ("3.0", "three", "not readable GraphML.*three"),
+        ('source="2"', 'source="9"', r"row \d+.*unknown node '9'"),
+        ("3.0", "three", "node '2', column 'a': 'three' is not a plain number"),
     ],
 )
 def test_faults_in_graphml(network, tmp_path, old, new, message):
@@ -95,4 +101,4 @@ def test_pyg_data():
     data = Data(torch.tensor(X), torch.tensor(EDGES), y=torch.tensor([1, -1, 0]))
     assert_is_the_path(read_graph(data))
     bare = read_graph(Data(edge_index=data.edge_index, num_nodes=3))
-    assert (bare.x.tolist(), bare.y.tolist()) == ([[1, 1], [2, 2], [1, 1]], [-1] * 3)
+    assert bare.x == pytest.approx(np.log1p([[1, 1], [2, 2], [1, 1]])) and not bare.labelled.any()

@@ -7,12 +7,13 @@ import pytest
 from openpyxl import Workbook
 
 from sdgnn import SdgnnError, read_graph
-from sdgnn.sources import limits
+from sdgnn.tables import limits
+from sdgnn.tables.encoding import Encoding
 
 NODES = """\
 id,name,age,score,topic
 007,Ann Lee,31,0.25,Biology
-7,Bo Chan,45,-1.5,NA
+7,Bo Chan,45,-1.5,Maths
 c,Cy Dow,28,1250.75,Physics
 d,Di Ek,52,3.5,
 """
@@ -21,23 +22,16 @@ X = [[31, 0.25], [45, -1.5], [28, 1250.75], [52, 3.5]]
 
 
 @pytest.fixture
-def read(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(nodes=NODES, edges=EDGES, label="topic", **options):
-        for name, text in ("nodes.csv", nodes), ("edges.csv", edges):
-            (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_graph("nodes.csv", "edges.csv", label, **options)
-
-    return run
+def read(read_files):
+    return lambda nodes=NODES, edges=EDGES, **options: read_files(nodes, edges, **options)
 
 
 def assert_is_the_example(graph):
     assert graph.ids.tolist() == ["007", "7", "c", "d"]
-    assert graph.classes == ["Biology", "NA", "Physics"]
+    assert graph.classes == ["Biology", "Maths", "Physics"]
     assert graph.y.tolist() == [0, 1, 2, -1]
     assert graph.x.dtype == np.float32
-    assert graph.x.tolist() == X
+    assert graph.table.to_numpy().tolist() == X
     assert graph.edge_index.tolist() == [[0, 0, 1, 1, 2, 2, 2, 3], [1, 2, 0, 2, 0, 1, 3, 2]]
 
 
@@ -63,6 +57,11 @@ FORMS = {
     "header case": lambda text: text[: text.index("\n")].upper() + text[text.index("\n") :],
     "quotes and spaces": lambda text: each_line(text.replace(",", '", "'), '"{}"'),
     "trailing separator": lambda text: each_line(text, "{},"),
+    "comments": lambda text: '# An "export\n#\n' + text.replace("\nc,", "\n# more, to come\nc,"),
+    "header in a comment": lambda text: "# " + text,
+    "header repeated": lambda text: text + text.splitlines()[0],
+    "UTF-16": lambda text: text.replace(",", "\t").encode("utf-16"),
+    "Windows-1252": lambda text: ("Données à jour\n" + text).encode("cp1252"),
     "pandas index": lambda text: each_line(text, "{1},{0}").removeprefix("0"),
 }
 
@@ -96,11 +95,11 @@ def test_parquet_and_frames(tmp_path):
     nodes = nodes.astype({"age": int, "score": float, "topic": "category"}).set_index("id")
     edges = pd.DataFrame(cells(EDGES)[1:], columns=["a", "b"])
     assert_is_the_example(read_graph(nodes, edges, "topic"))
-    nodes = nodes[["topic"]].assign(vector=X)
     nodes.to_parquet(tmp_path / "nodes.parquet")
     edges.to_parquet(tmp_path / "edges.parquet")
     graph = read_graph(tmp_path / "nodes.parquet", tmp_path / "edges.parquet", "topic")
     assert_is_the_example(graph)
+    assert read_graph(nodes[["topic"]].assign(vector=X), edges, "topic").x.tolist() == X
 
 
 def test_whole_numbers_beside_a_missing_one_stay_whole():
@@ -123,10 +122,10 @@ def test_one_workbook_may_hold_both_tables(tmp_path):
     book.save(path := tmp_path / "graph.xlsx")
     assert_is_the_example(read_graph(path, path, "topic"))
 
-    people["E6"] = None
+    people["E6"] = "3 m"
     book.save(path)
     with pytest.raises(
-        SdgnnError, match="sheet 'People', row 6, column 'score': the cell is empty"
+        SdgnnError, match="sheet 'People', row 6, column 'score': '3 m' is not a plain"
     ):
         read_graph(path, path, "topic")
     book.copy_worksheet(people)
@@ -140,15 +139,19 @@ def test_one_workbook_may_hold_both_tables(tmp_path):
     [
         (NODES + "c,,1,2,NA\n", "nodes.csv, row 6, column 'id': the id 'c' is repeated from row 4"),
         ("Title\n\n" + NODES + " \n\n,X,1,2,\n", "row 10, column 'id': the id is empty"),
-        (NODES.replace("45", ""), "row 3, column 'age': the cell is empty"),
         (NODES.replace("45", "old"), "row 3, column 'age': 'old' is not a plain number"),
-        (NODES.replace("45", "nan"), "row 3, column 'age': 'nan' is not a usable number"),
-        (NODES.replace("45", "1e50"), "row 3, column 'age': '1e50' is not a usable number"),
+        (NODES.replace("45", "1e999"), "row 3, column 'age': '1e999' is not a usable number"),
         (NODES.replace("5,", "5 kg,"), "row 3, column 'age': '45 kg'"),
         (NODES.replace("45", '"1,234"'), "row 3, column 'age': the mark in '1,234'"),
         (FORMS["decimal commas"](NODES).replace("45", "1.234"), "row 3.*the mark in '1.234'"),
-        (NODES.replace("NA", "").replace("Physics", ""), "row 2, column 'topic': .*single class"),
-        (NODES.replace("NA", "biology"), "row 3, column 'topic': 'biology' differs only in case"),
+        (
+            NODES.replace("Maths", "").replace("Physics", ""),
+            "row 2, column 'topic': .*single class",
+        ),
+        (
+            NODES.replace("Maths", "biology"),
+            "row 3, column 'topic': 'biology' differs only in case",
+        ),
         (NODES.replace("45,", ""), r"row 3: 4 cell\(s\) where the table has 5"),
         (NODES.replace("Physics", '"Physics'), "row 4: a quote"),
         (NODES.replace("Cy", '"Cy'), "row 4: a quote"),
@@ -156,7 +159,7 @@ def test_one_workbook_may_hold_both_tables(tmp_path):
         (NODES.replace("topic", "field"), "no column 'topic'.*row 1 has 'id', 'name'"),
         (NODES.replace("name", "topic"), "columns 2 and 5 are both named 'topic'"),
         (NODES.replace("age", ""), "column 3: it has numbers but no name"),
-        (NODES.replace("Bo", "Bö").encode("cp1252"), "line 3: not UTF-8"),
+        (NODES.replace("Bo", "B\0"), "is not text in UTF-8"),
         (NODES.splitlines()[0], "nodes.csv has no nodes"),
         ("", "nodes.csv is empty"),
     ],
@@ -173,7 +176,7 @@ def test_a_fault_in_the_nodes_is_placed(read, nodes, message):
         (EDGES + "C,d\n", "did you mean 'c'"),
         (EDGES + "c,\n", "row 6, column 'target': the cell is empty"),
         ("e,c\nc,d\n", "row 1, column 1: unknown node 'e'"),
-        ("source\nc\n", "needs the columns 'source' and 'target'"),
+        ("source\nc\n", "needs two columns"),
     ],
 )
 def test_a_fault_in_the_edges_is_placed(read, edges, message):
@@ -187,27 +190,28 @@ def test_a_first_row_of_0_and_1_may_be_a_header(read):
 
 
 def test_what_is_left_out_is_reported(read, caplog):
-    read("Title\n" + NODES, "source,target,weight\nc,d,2\nd,d,1\n")
-    for part in "'Title'", "'name'", "'weight'", "1 edge(s) from a node to itself":
+    read("Title\n" + NODES, "source,target,kind\nc,d,2\nd,d,1\n")
+    for part in "'Title'", "'name'", "'kind'", "1 edge(s) from a node to itself":
         assert part in caplog.text
 
 
 @pytest.mark.parametrize("number", ["1,234", "1,2340", "1.2340"])
 def test_semicolons_make_a_comma_decimal_and_a_point_doubtful(read, number):
     nodes = "id;x;day;topic\nc;{};01.02.2024;a\nd;12;02.02.2024;b\n"
-    assert read(nodes.format(number), "c;d").x[:, 0] == pytest.approx([1.234, 12])
+    assert read(nodes.format(number), "c;d").table["x"].tolist() == pytest.approx([1.234, 12])
     with pytest.raises(SdgnnError, match="decimals or thousands"):
         read(nodes.format("1.234"), "c;d")
 
 
 def test_exact_labels(read):
-    assert read(NODES.replace("NA", "biology"), exact_labels=True).y.tolist() == [0, 2, 1, -1]
+    assert read(NODES.replace("Maths", "biology"), exact_labels=True).y.tolist() == [0, 2, 1, -1]
 
 
 def test_choosing_feature_columns(read):
-    assert read(features=["Score"]).x.tolist() == [row[1:] for row in X]
-    assert read(ignore="score").x.tolist() == [row[:1] for row in X]
-    assert read(ignore=["age", "score"]).x.tolist() == [[2, 1], [2, 1], [3, 2], [1, 1]]
+    assert list(read(features=["Score"]).table) == ["score"]
+    assert list(read(ignore="score").table) == ["age"]
+    structure = np.log1p([[2, 1], [2, 1], [3, 2], [1, 1]])
+    assert read(ignore=["age", "score"]).x == pytest.approx(structure)
     with pytest.raises(SdgnnError, match="holds the labels"):
         read(features=["age", "topic"])
 
@@ -218,9 +222,10 @@ def test_features_from_a_file_of_their_own(read, tmp_path):
     np.savetxt("spaced.txt", X)
     keyed = "id,a,b,topic\nd,52,3.5,1\n007,31,.25,1\n7,45,-1.5,2\nc,28,1250.75,2\n"
     (tmp_path / "x.csv").write_text(keyed)
-    for file in "x.npy", "x.txt", "spaced.txt", "x.csv":
-        assert_is_the_example(read(features=file))
-    assert read(features="x.csv", ignore="b").x.tolist() == [row[:1] for row in X]
+    for file in "x.npy", "x.txt", "spaced.txt":
+        assert (read(features=file).x.tolist(), read(features=file).table) == (X, None)
+    assert_is_the_example(read(features="x.csv"))
+    assert list(read(features="x.csv", ignore="b").table) == ["a"]
     with pytest.raises(SdgnnError, match=r"x\.csv has no column 'bb'"):
         read(features="x.csv", ignore="bb")
     np.save("x.npy", X[1:])
@@ -234,9 +239,14 @@ def test_text_columns_go_to_the_encoder(read, monkeypatch):
 
     monkeypatch.setattr("sdgnn.text.encode.encode_texts", encode)
     graph = read(text=["name", "id"], features=["age"], encoder={"model": "tiny"})
-    assert graph.x.tolist() == [[31, 11, 4], [45, 9, 4], [28, 8, 4], [52, 7, 4]]
-    with pytest.raises(SdgnnError, match="row 3, column 'name': the cell is empty"):
-        read(NODES.replace("Bo Chan", ""), text="name")
+    assert graph.x[:, 1:].tolist() == [[11, 4], [9, 4], [8, 4], [7, 4]]
+    assert (
+        graph.encoded_by(Encoding.from_state(graph.encoding.state())).tolist() == graph.x.tolist()
+    )
+    graph = read(NODES.replace("Bo Chan", ""), text="name", encoder={"model": "tiny"})
+    assert graph.x.tolist() == [[7, 4], [0, 0], [6, 4], [5, 4]]
+    graph = read(text="name", encoder={"model": "tfidf"})
+    assert graph.encoding.width == graph.x.shape[1] == 8
 
 
 @pytest.mark.parametrize("limit", ["TABLE_BYTES", "CLASSES"])
@@ -246,7 +256,21 @@ def test_limits(read, monkeypatch, limit):
         read()
 
 
-@pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.npy", "a.npz", "a.graphml", "a.xls"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "a.xlsx",
+        "a.parquet",
+        "a.npy",
+        "a.npz",
+        "a.graphml",
+        "a.gexf",
+        "a.gml",
+        "a.net",
+        "a.csv.gz",
+        "a.xls",
+    ],
+)
 def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
     (tmp_path / name).write_text(NODES)
     with pytest.raises(SdgnnError, match=name):

@@ -39,7 +39,7 @@ def test_from_the_config_to_exports(tmp_path, snakemake):
     ]
 
     output = snakemake(tmp_path, *targets, config=config).stdout
-    assert "3 nodes (2 labelled, 2 classes), 2 edges, 1 features" in output
+    assert "3 nodes, 2 edges, 1 features" in output and "2 classes on 2 nodes" in output
     graph = load_graph(stored)
     assert graph.meta["title"] == title
     diversity = pd.read_csv(exports / "structural_diversity.csv", dtype={"id": str})
@@ -54,7 +54,7 @@ def test_from_the_config_to_exports(tmp_path, snakemake):
     nodes.write_text(NODES.replace(",3,", ",4,"))
     os.utime(nodes, (0, 0))  # as when a file is put back from an older copy
     snakemake(tmp_path, f"results/graphs/{name}/nodes.parquet", config=config)
-    assert load_graph(stored).x.tolist() == [[1], [2], [4]]
+    assert load_graph(stored).table["x"].tolist() == [1, 2, 4]
 
 
 def test_predictions_are_exported_with_their_summary(tmp_path, snakemake):

@@ -51,10 +51,13 @@ class Graph:
             0 (train), 1 (validation), 2 (test) or -1.
         table: the feature columns, typed and with their gaps; None for a bare matrix.
         encoding: what turns `table` into numbers.
+        spare: columns that are no features as they are empty or seem to be names. In a few new
+            nodes, a column that a model needs can look so. They are not stored.
         directed: whether the edges have a direction.
         arcs: float32 CSR whose entry (i, j) is the weight of the edge from i to j, or 1. It is
             symmetric unless `directed`, and None if the edges have neither direction nor weight.
-        meta: `title` (for captions), `synthetic`, and `sources` (file name to SHA-256).
+        meta: `title` (for captions), `synthetic`, `sources` (file name to SHA-256) and, for a
+            user's graph, `reading`: each column's role, and notes on what was left out.
     """
 
     x: Matrix
@@ -67,16 +70,19 @@ class Graph:
     splits: dict[str, np.ndarray] = field(default_factory=dict)
     table: "pd.DataFrame | None" = None
     encoding: "Encoding | None" = None
+    spare: "pd.DataFrame | None" = field(default=None, repr=False)
     directed: bool = False
     arcs: csr_array | None = None
     meta: dict[str, Any] = field(default_factory=dict)
-    public_split: np.ndarray | None = None
 
-    def __post_init__(self) -> None:
-        if "public" in self.splits:
-            object.__setattr__(self, "public_split", self.splits["public"][0])
-        elif self.public_split is not None:
-            self.splits["public"] = self.public_split.astype(np.int8)[None]
+    def __str__(self) -> str:
+        from sdgnn.graphs.summary import summary
+
+        return summary(self)
+
+    @property
+    def public_split(self) -> np.ndarray | None:
+        return self.splits["public"][0] if "public" in self.splits else None
 
     @property
     def num_nodes(self) -> int:
@@ -104,14 +110,13 @@ class Graph:
         if encoding is None:
             raise SdgnnError(
                 "The model was fitted on a graph without feature columns, but this one has some. "
-                "Give the features in the same form."
+                "Give the features in the same form, or `ignore` the columns."
             )
-        if self.table is None or self.encoding is None:
-            raise SdgnnError(
-                f"The model was fitted on the columns {', '.join(encoding.columns[:8])}, but this "
-                "graph has no feature columns."
-            )
-        blocks = [encoding.transform(self.table)]
-        if self.x.shape[1] > self.encoding.width:
-            blocks.append(self.x[:, self.encoding.width :])
+        import pandas as pd
+
+        tables = [table for table in (self.table, self.spare) if table is not None]
+        blocks = [encoding.transform(pd.concat(tables or [pd.DataFrame()], axis=1))]
+        own_width = 0 if self.encoding is None else self.encoding.width
+        if self.x.shape[1] > own_width and not self.meta.get("structural_features"):
+            blocks.append(self.x[:, own_width:])
         return join_features(blocks)

@@ -39,6 +39,13 @@ def _node_columns(graph: Graph) -> pd.DataFrame:
     return pd.concat([pd.DataFrame(columns), table], axis=1)
 
 
+def save_adjacency(adjacency: csr_array, folder: Path, arcs: csr_array | None = None) -> None:
+    edges = {"indices": adjacency.indices, "indptr": adjacency.indptr}
+    if arcs is not None:
+        edges |= {f"arc_{part}": getattr(arcs, part) for part in _CSR}
+    storage.write_arrays(folder / "edges.npz", **edges)
+
+
 def save_graph(graph: Graph, folder: Path) -> None:
     """Store `graph`. The footer of `nodes.parquet` adds its counts and a digest of its content."""
     x, adjacency = graph.x, graph.adjacency
@@ -47,13 +54,10 @@ def save_graph(graph: Graph, folder: Path) -> None:
         features = {"dense": x}
     else:
         features = {"data": x.data, "indices": x.indices, "indptr": x.indptr, "shape": x.shape}
-    edges = {"indices": adjacency.indices, "indptr": adjacency.indptr}
 
     digest = hashlib.sha256()
-    for array in (*features.values(), *edges.values(), graph.y):
+    for array in (*features.values(), adjacency.indices, adjacency.indptr, graph.y):
         digest.update(np.ascontiguousarray(array).data)
-    if graph.arcs is not None:
-        edges |= {f"arc_{part}": getattr(graph.arcs, part) for part in _CSR}
     if graph.encoding is not None:
         features["encoding"] = np.frombuffer(json.dumps(graph.encoding.state()).encode(), np.uint8)
     meta = graph.meta | {
@@ -67,7 +71,7 @@ def save_graph(graph: Graph, folder: Path) -> None:
         "sha256": digest.hexdigest(),
     }
     storage.write_arrays(folder / "features.npz", **features)
-    storage.write_arrays(folder / "edges.npz", **edges)
+    save_adjacency(adjacency, folder, graph.arcs)
     storage.write_parquet(folder / "nodes.parquet", _node_columns(graph), meta)
 
 

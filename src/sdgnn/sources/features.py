@@ -1,103 +1,105 @@
-"""Decide what a user's nodes have for features: columns, a matrix, text, or their structure."""
+"""A user's features: typed columns, a file of their own, embedded text, or the nodes' structure."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow.compute as pc
+import pandas as pd
 from scipy import sparse
 
 from sdgnn.errors import SdgnnError
+from sdgnn.graphs.arrays import to_features
 from sdgnn.graphs.graph import Matrix
-from sdgnn.sources.ids import node_numbers, read_ids
+from sdgnn.sources.ids import UNKNOWN, locate, read_ids
+from sdgnn.sources.matching import id_columns
 from sdgnn.sources.matrices import is_matrix, matrix_features
-from sdgnn.sources.numbers import feature_matrix, is_numeric
-from sdgnn.sources.table import Column, Table, listed
-from sdgnn.sources.table_files import read_table
+from sdgnn.tables.header import is_number
+from sdgnn.tables.numbers import read_numbers
+from sdgnn.tables.raw import Column, RawTable, first
+from sdgnn.tables.read import read_table
+from sdgnn.tables.typed import has_type, typed_column
+from sdgnn.text.model_files import SPECTER
 
-log = logging.getLogger("sdgnn")
-
-DEFAULT_ENCODER = "sentence-transformers/allenai-specter"
-
-
-def _counts_rows(table: Table, at: int) -> bool:
-    """Whether this is the unnamed column of row numbers that pandas and R write."""
-    unnamed = table.names[at] == "Unnamed: 0" or (at == 0 and not table.names[at])
-    return unnamed and pc.all(pc.utf8_is_digit(table.text(at))).as_py()
+DEFAULT_ENCODER = SPECTER
 
 
-def numeric_columns(table: Table, taken: set[int]) -> list[int]:
-    """The numeric columns outside `taken`. The others are reported."""
-    rest = [at for at in range(len(table.names)) if at not in taken and not _counts_rows(table, at)]
-    numeric = [at for at in rest if is_numeric(table, at)]
-    for at in numeric:
-        if not table.names[at]:
-            raise table.error(None, at, "it has numbers but no name. Name it or delete it.")
-    if others := [table.names[at] or str(at + 1) for at in sorted({*rest} - {*numeric})]:
-        log.warning(
-            "%s: columns not used, as they are not numeric: %s.", table.source, listed(others)
-        )
-    return numeric
+def _bare_numbers(table: RawTable) -> np.ndarray:
+    columns = [read_numbers(table, at) for at in range(len(table.names))]
+    for at, column in enumerate(columns):
+        if column.null_count:
+            raise table.error(first(column.is_null()), at, "a matrix can have no empty cell.")
+    return np.stack([np.asarray(column, float) for column in columns], axis=1)
 
 
-def _table_features(table: Table, ids: Column, nodes: Table, skip: Sequence[str]) -> np.ndarray:
-    """Features from a table of their own: bare numbers in the nodes' order, or rows with an id."""
-    if table.header_row and len(table) == len(ids) - 1 and table.find("id") is None:
-        bare = table.headless()
-        if all(name.lstrip("+-.,")[:1].isdigit() for name in table.names):
-            return feature_matrix(bare, range(len(bare.names)))
-    key = table.find("id") or 0
+def _in_order_of(table: RawTable, ids: Column, nodes: str) -> tuple[RawTable, int] | None:
+    """The rows of `table` for the nodes with these `ids`, and its own column of ids, if any."""
+    found = {at: locate([ids], table.columns[at])[0] for at in id_columns(table, set())}
+    key = max(found, key=lambda at: (found[at] != UNKNOWN).sum(), default=None)
+    if key is None or (found[key] == UNKNOWN).mean() > 0.5:
+        return None
     read_ids(table, key)
-    order = node_numbers(table, [key], ids, nodes.source)[0]
-    if len(order) < len(ids):
-        absent = ids[np.setdiff1d(np.arange(len(ids)), order)[0]].as_py()
-        raise table.error(None, key, f"the node {absent!r} has no row.")
-    own = (name for name in skip if table.find(name) is not None or nodes.find(name) is None)
-    taken = {table.require(name, "ignore") for name in own}
-    if not (columns := numeric_columns(table, {key, *taken})):
-        raise SdgnnError(f"{table.source} has no numeric column beside its ids.")
-    return feature_matrix(table, columns)[order.argsort()]
+    if (absent := found[key] == UNKNOWN).any():
+        name = ids[int(absent.argmax())].as_py()
+        raise table.error(None, key, f"the node {name!r} of {nodes} has no row.")
+    return table.take(found[key]), key
 
 
-def separate_features(source: Any, ids: Column, nodes: Table, skip: Sequence[str]) -> Matrix:
-    """Features apart from the node table `nodes`: a matrix, or a table less the columns `skip`."""
-    if not is_matrix(source):
-        return _table_features(read_table(source, "features", ["id"]), ids, nodes, skip)
-    name, x = matrix_features(source)
-    if x.shape[0] != len(ids):
+def separate_features(source: Any, nodes: RawTable, ids: Column) -> Matrix | RawTable:
+    """Features from a file of their own, in the nodes' order: a matrix, or a table less its ids."""
+    if is_matrix(source):
+        name, x = matrix_features(source)
+    else:
+        table = read_table(source, "features", ["id"])
+        nodes.notes.extend(table.notes)
+        if table.header_row and len(table) == len(nodes) - 1 and all(map(is_number, table.names)):
+            table = table.headless()
+        has_names = not all(map(str.isdigit, table.names))
+        ordered = _in_order_of(table, ids, nodes.source)
+        if ordered and (has_names or ordered[1] == 0):
+            return ordered[0].select([at for at in range(len(table.names)) if at != ordered[1]])
+        if has_names:
+            raise SdgnnError(f"{table.source} has no column with the ids of {nodes.source}.")
+        name, x = table.source, to_features(_bare_numbers(table))
+    if x.shape[0] != len(nodes):
         raise SdgnnError(
-            f"{name} has {x.shape[0]:,} rows, but {nodes.source} has {len(ids):,} nodes."
+            f"{name} has {x.shape[0]:,} rows, but {nodes.source} has {len(nodes):,} nodes."
         )
     return x
 
 
-def text_features(table: Table, columns: Sequence[int], encoder: Mapping[str, Any]) -> np.ndarray:
-    """The embedding of each row's cells in these columns, read as one text."""
-    texts = list(zip(*(table.text(at).to_pylist() for at in columns), strict=True))
-    for row, cells in enumerate(texts):
-        if not any(cells):
-            raise table.error(row, columns[0], "the cell is empty, so the node has no text.")
+def typed_table(nodes: RawTable, columns: Sequence[int]) -> pd.DataFrame:
+    for at in columns:
+        nodes.find(nodes.names[at])  # refuses a name that two columns have
+        if not has_type(nodes.columns[at]):
+            raise nodes.error(None, at, f"a feature cannot be a {nodes.columns[at].type}.")
+    return pd.DataFrame({nodes.names[at]: typed_column(nodes, at) for at in columns}, copy=False)
+
+
+def text_features(
+    table: RawTable, columns: Sequence[int], encoder: Mapping[str, Any]
+) -> np.ndarray:
+    """The embedding of each row's cells in these columns, read as one text; zeros for none."""
+    texts = list(zip(*(table.text(at).fill_null("").to_pylist() for at in columns), strict=True))
+    if not (filled := [row for row, cells in enumerate(texts) if any(cells)]):
+        raise table.error(None, columns[0], "no node has any text.")
 
     from sdgnn.text.encode import encode_texts
 
     settings = {"model": DEFAULT_ENCODER, **encoder}
-    cache = settings.pop("cache", None)
-    return encode_texts(texts, cache=Path(cache).expanduser() if cache else None, **settings)
+    cache = Path(folder).expanduser() if (folder := settings.pop("cache", None)) else None
+    vectors = encode_texts([texts[row] for row in filled], cache=cache, **settings)
+    if len(filled) == len(texts):
+        return vectors
+    table.note(f"{len(texts) - len(filled):,} node(s) have no text, and zeros for its features.")
+    x = np.zeros((len(texts), vectors.shape[1]), np.float32)
+    x[filled] = vectors
+    return x
 
 
 def structural_features(adjacency: sparse.csr_array) -> np.ndarray:
-    """Each node's degree and structural diversity."""
+    """The logarithms of one more than each node's degree and structural diversity."""
     from sdgnn.aggregation.components import find_components
 
     columns = np.diff(adjacency.indptr), find_components(adjacency).diversity
-    return np.stack(columns, axis=1).astype(np.float32)
-
-
-def side_by_side(blocks: Sequence[Matrix]) -> Matrix:
-    if len(blocks) == 1:
-        return blocks[0]
-    if any(map(sparse.issparse, blocks)):
-        return sparse.hstack(list(map(sparse.csr_array, blocks)), format="csr")
-    return np.hstack(blocks)
+    return np.log1p(np.stack(columns, axis=1)).astype(np.float32)

@@ -1,24 +1,64 @@
-"""Node ids: a table's own, and those by which an edge table refers to them."""
+"""Node ids: how they are named, what makes a column fit to hold them, and how to look them up."""
 
-import logging
-import re
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sdgnn.errors import SdgnnError
-from sdgnn.sources.table import Column, Table, first, fold, listed
+from sdgnn.tables.raw import (
+    SAMPLE,
+    TEXT,
+    Column,
+    RawTable,
+    as_text,
+    first,
+    matches,
+    sample,
+    share,
+    words,
+)
 
-log = logging.getLogger("sdgnn")
+# How usual a column's name is for ids.
+INDEX, OTHER, USUAL = range(3)
+UNKNOWN = -1
 
-ENDS = ("source", "target")
+_ID_WORDS = {"id", "uuid", "guid", "suid", "uid", "pmid", "key", "node", "vertex", "nodeid"}
+_INDEX_NAMES = ([], ["index"], ["unnamed", "0"], ["level", "0"], ["row"], ["rowid"])
 
 
-def read_ids(table: Table, at: int) -> Column:
+def standing(name: str) -> int:
+    """USUAL for `id`, `~id`, `userId` and the like; INDEX for what pandas and R write."""
+    parts = words(name)
+    if parts in _INDEX_NAMES:
+        return INDEX
+    return USUAL if parts[-1] in _ID_WORDS or parts[0] == "id" or ":ID(" in name else OTHER
+
+
+def is_scalar(column: Column) -> bool:
+    return (
+        column.type == TEXT or pa.types.is_integer(column.type) or pa.types.is_floating(column.type)
+    )
+
+
+def seems_distinct(column: Column) -> bool:
+    """Whether nearly every one of the first cells has a value of its own."""
+    head = column[:SAMPLE]
+    return pc.count_distinct(head).as_py() >= max(min(0.9 * len(head), len(head) - 1), 1)
+
+
+def counts_rows(column: Column) -> bool:
+    """Whether a column goes 0, 1, 2, ... or 1, 2, 3, ..., for long enough to be no accident."""
+    if len(column) < 10 or not is_scalar(column) or str(column[0].as_py()) not in ("0", "1"):
+        return False
+    head = as_text(column[:SAMPLE]).to_pylist()
+    return head == [str(int(head[0]) + at) for at in range(len(head))]
+
+
+def read_ids(table: RawTable, at: int) -> Column:
     """The text of a column in which every row has an id of its own."""
     ids = table.text(at)
-    if (row := first(pc.equal(ids, ""))) is not None:
+    if (row := first(pc.is_null(ids))) is not None:
         raise table.error(row, at, "the id is empty.")
     if pc.count_distinct(ids).as_py() < len(ids):
         earliest = np.asarray(pc.index_in(ids, ids))
@@ -28,62 +68,45 @@ def read_ids(table: Table, at: int) -> Column:
     return ids
 
 
-def _loose(name: str) -> str:
-    return re.sub(r"^0+(?=\d)|\.0+$", "", fold(name))
+def comparable(column: Column) -> Column:
+    """Ids as text, in which 7.0 and 7e+00 are 7, as programs write them so. 007 stays."""
+    text = as_text(column)
+    if pa.types.is_integer(column.type):
+        return text
+    as_float = r"^-?\d+(\.0+|\.\d+[eE]\+?\d+|e\+\d+)$"
+    if not share(matches(sample(text), as_float)) and not pc.any(pc.ends_with(text, ".0")).as_py():
+        return text
+    is_float = matches(text, as_float)
+    numbers = pc.if_else(is_float, text, None).cast(pa.float64())
+    is_whole = pc.and_(pc.equal(pc.trunc(numbers), numbers), pc.less(pc.abs(numbers), 2.0**53))
+    return pc.coalesce(as_text(pc.if_else(is_whole, numbers, None)), text)
 
 
-def node_numbers(table: Table, columns: list[int], ids: Column, nodes: str) -> np.ndarray:
-    """For each of these columns, where its cells stand among `ids`, which come from `nodes`."""
-    cells = pa.concat_tables([pa.table([table.text(at)], ["id"]) for at in columns])["id"]
-    numbers = np.asarray(pc.index_in(cells, ids).fill_null(-1)).reshape(len(columns), len(table))
-    if (unknown := numbers < 0).any():
-        row, end = np.argwhere(unknown.T)[0]
-        name = table.text(columns[end])[row].as_py()
-        if not name:
-            raise table.error(row, columns[end], "the cell is empty.")
-        problem = f"unknown node {name[:60]!r}: it is not an id in {nodes}."
-        loose = _loose(name)
-        if near := next((own for own in ids.to_pylist() if _loose(own) == loose), None):
-            problem += f" Ids are compared as text; did you mean {near!r}?"
-        if (count := unknown.any(axis=0).sum()) > 1:
-            problem += f" {count:,} rows have an unknown node."
-        raise table.error(row, columns[end], problem)
-    return numbers
+def whole_numbers(column: Column) -> Column | None:
+    """A column of ids as integers, if they are all written as such."""
+    if pa.types.is_signed_integer(column.type):
+        return column.cast(pa.int64())
+    text = comparable(column)
+    if share(matches(text[:SAMPLE], r"^-?\d+$")) == 1:
+        with suppress(pa.ArrowInvalid):
+            numbers = text.cast(pa.int64())
+            return numbers if share(pc.equal(as_text(numbers), text)) == 1 else None
+    return None
 
 
-def _first_row_is_edge(table: Table, ids: Column) -> bool:
-    """Whether what was taken for the header names a node, or is two numbers."""
-    ends = table.names[:2]
-    known = pc.is_in(pa.array(ends, ids.type), ids).to_pylist()
-    if ends == ["0", "1"] and all(known):
-        source, target = table.text(0), table.text(1)
-        again = (pc.and_(pc.equal(source, a), pc.equal(target, b)) for a, b in (ends, ends[::-1]))
-        if not any(pc.any(mask).as_py() for mask in again):
-            raise SdgnnError(
-                f"{table.source}, row {table.header_row}: 0 and 1 may be an edge or numbered "
-                "columns. Give the table the header source, target."
-            )
-    return all(known) if ends == ["0", "1"] else any(known) or all(map(str.isdigit, ends))
-
-
-def read_edges(table: Table, ids: Column, nodes: str) -> np.ndarray:
-    """2 × E node numbers from the columns `source` and `target`, or else the first two."""
-    columns = [at for name in ENDS if (at := table.find(name)) is not None]
-    if len(columns) < 2:
-        # An unnamed first column is the row numbers that pandas and R write.
-        start = int(len(table.names) > 2 and not table.names[0])
-        if len(table.names) < 2 or any(at not in (start, start + 1) for at in columns):
-            raise SdgnnError(
-                f"{table.source} needs the columns 'source' and 'target', or the two ends of each "
-                f"edge in its first two columns; it has {listed(table.names)}."
-            )
-        if table.header_row and not columns and not start and _first_row_is_edge(table, ids):
-            table = table.headless()
-        columns = [start, start + 1]
-    numbers = node_numbers(table, columns, ids, nodes)
-    others = [name or str(at + 1) for at, name in enumerate(table.names) if at not in columns]
-    if others:
-        log.warning(
-            "%s: columns not used, as edges have no weights: %s.", table.source, listed(others)
-        )
-    return numbers
+def locate(columns: list[Column], ids: Column) -> np.ndarray:
+    """For each of these columns, where its cells stand among `ids`, or UNKNOWN."""
+    are_integers = all(pa.types.is_signed_integer(column.type) for column in columns)
+    if are_integers and (numbers := whole_numbers(ids)) is not None:
+        cells, ids = [column.cast(pa.int64()) for column in columns], numbers
+    else:
+        cells = list(map(comparable, columns))
+        # Where 1 and 1.0 are both ids, they are two nodes.
+        plain, own = comparable(ids), as_text(ids)
+        if plain.equals(own) or pc.count_distinct(plain) == pc.count_distinct(own):
+            ids = plain
+        else:
+            cells, ids = list(map(as_text, columns)), own
+    joined = pa.concat_tables([pa.table([column], ["id"]) for column in cells])["id"]
+    places = pc.index_in(joined, ids, skip_nulls=True).fill_null(UNKNOWN)
+    return np.asarray(places).reshape(len(columns), -1)

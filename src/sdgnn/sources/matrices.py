@@ -1,7 +1,8 @@
-"""Read features, edges and labels from arrays: .npy files, SciPy's .npz, or objects in memory."""
+"""Features, edges and labels from arrays: .npy, SciPy's .npz, objects, or a grid of text."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -10,9 +11,14 @@ import numpy as np
 from scipy import sparse
 
 from sdgnn.errors import SdgnnError
-from sdgnn.graphs.arrays import is_tensor, to_adjacency, to_features
+from sdgnn.graphs.arrays import is_tensor, to_features
 from sdgnn.graphs.graph import Matrix
-from sdgnn.sources import limits
+from sdgnn.graphs.sparse_checks import require_well_formed
+from sdgnn.tables import limits
+from sdgnn.tables.files import check_size, existing
+from sdgnn.tables.header import is_number
+from sdgnn.tables.numbers import looks_numeric, read_numbers
+from sdgnn.tables.raw import RawTable, to_column
 
 
 def is_matrix(source: object) -> bool:
@@ -24,17 +30,21 @@ def is_matrix(source: object) -> bool:
 def _load(source: Any, role: str) -> tuple[str, Any]:
     """What to call an array in messages, and the array, memory-mapped if it is a dense file."""
     if not isinstance(source, str | Path):
+        if sparse.issparse(source):
+            require_well_formed(source, f"The {role} array")
         return f"The {role} array", source
-    path = limits.existing(source)
+    path = existing(source)
     try:
-        if path.suffix.lower() == ".npz":
-            return str(path), sparse.load_npz(path)
-        return str(path), np.lib.format.open_memmap(path, "r")
+        if path.suffix.lower() == ".npy":
+            return str(path), np.lib.format.open_memmap(path, "r")
+        matrix = sparse.load_npz(path)
     except (BadZipFile, EOFError, KeyError, OSError, TypeError, ValueError) as error:
         raise SdgnnError(
             f"{path} is not an array from numpy.save or scipy.sparse.save_npz, or it holds "
             f"Python objects, which are never loaded ({error})."
         ) from error
+    require_well_formed(matrix, str(path))
+    return str(path), matrix
 
 
 @contextmanager
@@ -49,14 +59,19 @@ def matrix_features(source: Any) -> tuple[str, Matrix]:
     """A name for messages, and a row of finite float32 features for each node."""
     name, matrix = _load(source, "features")
     if not is_tensor(matrix):
-        limits.check_size(name, matrix.size, limits.VALUES, "values")
+        check_size(name, matrix.size, limits.VALUES, "values")
     with _naming(name):
         x = to_features(matrix)
     return name, x.copy() if isinstance(x, np.ndarray) and not x.flags.writeable else x
 
 
-def matrix_adjacency(source: Any, num_nodes: int) -> sparse.csr_array:
-    """From an adjacency matrix, or from node numbers as 2 × E or E × 2."""
+def _edge_rows(name: str, *columns: Any) -> RawTable:
+    names = ["source", "target", "weight"][: len(columns)]
+    return RawTable(name, names, list(map(to_column, columns)), np.arange(len(columns[0])))
+
+
+def matrix_edges(source: Any, num_nodes: int) -> tuple[RawTable, bool]:
+    """A row for each edge, and whether they are from an adjacency matrix, not 2 × E or E × 2."""
     name, matrix = _load(source, "edges")
     with _naming(name):
         # A tensor is an edge_index, even with two nodes and two edges.
@@ -64,19 +79,59 @@ def matrix_adjacency(source: Any, num_nodes: int) -> sparse.csr_array:
             if isinstance(matrix, np.ndarray) and matrix.dtype.kind in "biuf":
                 places = np.nonzero(matrix)  # without a dense copy in another type
                 matrix = sparse.coo_array((matrix[places].astype(float), places), matrix.shape)
-            return to_adjacency(to_features(matrix).nonzero(), num_nodes)
+            entries = sparse.coo_array(to_features(matrix), copy=True)
+            entries.eliminate_zeros()
+            return _edge_rows(name, *entries.coords, entries.data), True
         if matrix.ndim != 2 or 2 not in matrix.shape or sparse.issparse(matrix):
             raise SdgnnError(
                 f"its shape is {tuple(matrix.shape)}. With {num_nodes:,} nodes, expected an "
                 f"adjacency matrix of {num_nodes} × {num_nodes}, or node numbers as 2 × E or E × 2."
             )
-        return to_adjacency(matrix if len(matrix) == 2 else matrix.T, num_nodes)
+        pairs = to_array(matrix)
+        return _edge_rows(name, *(pairs if len(pairs) == 2 else pairs.T)), False
+
+
+def text_adjacency(table: RawTable, num_nodes: int) -> tuple[RawTable, str] | None:
+    """If a table is an adjacency matrix: a row for each edge, and their `Parts.form`."""
+    width = len(table.names)
+    if width < 3 or width - len(table) not in (0, 1):
+        return None
+    named = width > len(table)
+    sources = table.text(0) if named else to_column(table.names)
+    targets = to_column(table.names[named:])
+    if named and set(sources.to_pylist()) != set(targets.to_pylist()):
+        if not table.header_row or not all(map(is_number, table.names)) or width != num_nodes:
+            return None
+        return text_adjacency(table.headless(), num_nodes)  # its first row is no header
+    cells = range(named, width)
+    if not named and (width != num_nodes or not all(looks_numeric(table.text(c)) for c in cells)):
+        return None
+    values = np.stack([np.asarray(read_numbers(table, at).fill_null(0)) for at in cells], axis=1)
+    if width == 3 and not named and values.diagonal().any() and (values != values.T).any():
+        return None  # three edges with their weights
+    rows, columns = np.nonzero(values)
+    by_position = (
+        not named and table.names == [str(at + 1) for at in cells] and not table.header_row
+    )
+    ends = (rows, columns) if by_position else (sources.take(rows), targets.take(columns))
+    table.note("read as an adjacency matrix.")
+    edges = _edge_rows(table.source, *ends, values[rows, columns])
+    edges = replace(edges, rows=table.rows[rows], notes=table.notes)
+    return edges, "positions" if by_position else "table"
+
+
+def to_array(values: Any) -> np.ndarray:
+    """A dense NumPy array from a tensor, a sparse matrix or a list."""
+    if is_tensor(values):
+        values = values.detach().cpu().to_dense()
+        return values.double().numpy() if "bfloat" in str(values.dtype) else values.numpy()
+    return values.toarray() if sparse.issparse(values) else np.asarray(values)
 
 
 def matrix_labels(source: Any, num_nodes: int) -> tuple[str, np.ndarray]:
     """A name for messages, and each node's label from a vector or one-hot rows; -1 is none."""
-    name, labels = _load(source.cpu() if is_tensor(source) else source, "labels")
-    labels = labels.toarray() if sparse.issparse(labels) else np.asarray(labels)
+    name, labels = _load(source, "labels")
+    labels = to_array(labels)
     if labels.ndim not in (1, 2) or len(labels) != num_nodes:
         raise SdgnnError(f"{name} has shape {labels.shape}, but there are {num_nodes:,} nodes.")
     if labels.ndim == 2 and labels.shape[1] != 1:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from sdgnn import storage
 from sdgnn.errors import SdgnnError
 from sdgnn.pipeline.plan import slug
 from sdgnn.sources.catalogue import BENCHMARKS, BUILT_IN
 
-_RESERVED = "|".join([*BENCHMARKS, *BUILT_IN, "pubmed_corpus", r"(journal|synthetic)_\d+"])
+_IN_PAPERS = [name for name, benchmark in BENCHMARKS.items() if benchmark.papers]
+_RESERVED = "|".join([*_IN_PAPERS, *BUILT_IN, "pubmed_corpus", r"(journal|synthetic)_\d+"])
 _NAME_BYTES = 120
 
 
@@ -33,10 +33,6 @@ class UserDataset:
             if not Path(file).is_file():
                 raise SdgnnError(f"The dataset {self.title!r} names {file}, which does not exist.")
         return self.files
-
-    def hashes(self) -> list[str]:
-        """What the files hold now. Their dates would miss a file put back from an older copy."""
-        return [storage.sha256(path) for path in map(Path, self.files) if path.is_file()]
 
 
 def user_datasets(datasets: dict[Any, dict[str, Any]]) -> dict[str, UserDataset]:

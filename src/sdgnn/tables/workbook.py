@@ -1,6 +1,5 @@
 """Read a table from an xlsx workbook."""
 
-import logging
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -14,21 +13,24 @@ import numpy as np
 import pyarrow as pa
 
 from sdgnn.errors import SdgnnError
-from sdgnn.sources import limits
-from sdgnn.sources.table import HEAD, Table, find_header, fold, from_cells, listed, named_row
-
-log = logging.getLogger("sdgnn")
+from sdgnn.tables import limits
+from sdgnn.tables.files import check_size
+from sdgnn.tables.header import HEAD, first_row, from_cells, is_header, named_row
+from sdgnn.tables.raw import TEXT, RawTable, fold, listed
 
 # openpyxl's streaming reader shows both of these as empty cells.
 _MERGED = re.compile(rb'<mergeCell ref="([A-Z]+[0-9]+:[A-Z]+[0-9]+)"')
 _UNCALCULATED = re.compile(
     rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f[^>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>'
 )
+_ESCAPED = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
 
 
 def _text(cell: Any) -> str:
     """A cell's value as text. A whole number keeps the zeros that a format such as 000 shows."""
     value = cell.value
+    if isinstance(value, str):  # a control character is stored as its code, such as _x000D_
+        return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value) if "_x" in value else value
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if type(value) is int and set(cell.number_format) == {"0"}:
@@ -65,7 +67,6 @@ def _choose_sheet(path: Path, book: Any, role: str, wanted: Sequence[str]) -> An
             f"{path} has several sheets that could hold the {role}: {listed(titles)}. "
             f"Rename the right one to {role!r}."
         )
-    log.info("%s: the %s are on sheet %r.", path, role, titles[0])
     return book[titles[0]]
 
 
@@ -86,13 +87,13 @@ def _fill_hidden(source: str, xml: bytes, cells: list[list[str]]) -> None:
                 row[column - 1] = cells[top - 1][column - 1]
 
 
-def read_workbook(path: Path, role: str, wanted: Sequence[str]) -> Table:
+def read_workbook(path: Path, role: str, wanted: Sequence[str]) -> RawTable:
     from openpyxl import load_workbook
 
     try:
         with ZipFile(path) as archive:
             size = sum(member.file_size for member in archive.infolist())
-        limits.check_size(path, size, limits.XML_BYTES, "bytes once unpacked")
+        check_size(path, size, limits.XML_BYTES, "bytes once unpacked")
         with (
             warnings.catch_warnings(action="ignore"),  # about styles and features we do not read
             closing(load_workbook(path, read_only=True, data_only=True)) as book,
@@ -106,10 +107,11 @@ def read_workbook(path: Path, role: str, wanted: Sequence[str]) -> Table:
         raise
     except (BadZipFile, KeyError, OSError, SyntaxError, ValueError) as error:
         raise SdgnnError(f"{path} is not a readable xlsx workbook: {error}") from error
-    at = find_header(source, cells[:HEAD], wanted)
+    at = first_row(source, cells[:HEAD], wanted)
     used = [row for row in range(at, len(cells)) if cells[row]]
     columns = [
-        pa.chunked_array([column[1:]], pa.string())
+        pa.chunked_array([column[1:]], TEXT)
         for column in zip_longest(*(cells[row] for row in used), fillvalue="")
     ]
-    return from_cells(source, cells[at], at + 1, columns, np.array(used[1:], int) + 1)
+    has_header = is_header(cells[at], cells[at + 1 : HEAD], wanted)
+    return from_cells(source, cells, at, columns, np.array(used[1:], int) + 1, has_header)

@@ -6,9 +6,9 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
-from sdgnn import spreadsheets
 from sdgnn.errors import SdgnnError
-from sdgnn.spreadsheets import write_csv, write_xlsx
+from sdgnn.tables import write
+from sdgnn.tables.write import write_csv, write_xlsx
 
 TEXTS = ["007", "=1+1", "@SUM(A1)", "-2+3", "-1", "#N/A", "NA", 'a,"b"\nc', "bell\a", "é"]
 
@@ -30,7 +30,7 @@ def test_bold_and_missing_cells(tmp_path):
 
 
 def test_rows_beyond_the_limit_continue_on_another_sheet(tmp_path, monkeypatch):
-    monkeypatch.setattr(spreadsheets, "SHEET_ROWS", 2)
+    monkeypatch.setattr(write, "SHEET_ROWS", 2)
     write_xlsx(tmp_path / "a.xlsx", pd.DataFrame({"n": [1, 2, 3]}))
     sheets = [list(sheet.values) for sheet in load_workbook(tmp_path / "a.xlsx")]
     assert sheets == [[("n",), (1,), (2,)], [("n",), (3,)]]
@@ -45,7 +45,7 @@ def test_text_too_long_for_a_cell_is_refused(tmp_path):
 @pytest.mark.parametrize("dtype", ["str", "category", object])
 def test_csv_marks_only_what_would_be_a_formula(tmp_path, dtype):
     write_csv(tmp_path / "a.csv", pd.DataFrame({"=id": pd.Series(TEXTS, dtype=dtype), "n": -1.5}))
-    with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         ids, numbers = zip(*csv.reader(file), strict=True)
     assert list(ids) == ["'=id", "007", "'=1+1", "'@SUM(A1)", "'-2+3", *TEXTS[4:]]
     assert set(numbers[1:]) == {"-1.5"}

@@ -1,0 +1,136 @@
+"""Read a column of text as numbers, however they are spelled, or say which cell is none."""
+
+from contextlib import suppress
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sdgnn.tables.raw import (
+    GAP_WORDS,
+    TEXT,
+    Column,
+    RawTable,
+    first,
+    matches,
+    sample,
+    share,
+    without,
+)
+
+_INTEGER = r"^-?\d+$"
+_PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
+# Numbers by their decimal mark. The other mark, a space or an apostrophe may set off thousands.
+_SPELLED = {
+    mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{other}'’\pZ]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
+    r"([eE][+-]?\d+)?$"
+    for mark, other in (".,", ",.")
+}
+_DOUBTFUL = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 is a thousand or so in some places
+# What was meant as a number, even if it is none: 1 234,5 or $12 or (3) or 5 kg.
+_NUMBER_LIKE = r"(?i)^([^\pL\d]{0,3}\d[\d.,'\pZ]*(e[+-]?\d+)?[^\d]{0,4}|[+-]?inf)$"
+_SIGNS = r"\pZ*[%\p{Sc}]\pZ*"  # per cent, or a currency
+
+
+def looks_numeric(text: Column) -> bool:
+    """Whether at least half of the values look like numbers, so that all should be."""
+    return share(matches(without(sample(text), GAP_WORDS), _NUMBER_LIKE)) >= 0.5
+
+
+def is_padded(text: Column) -> bool:
+    """Whether there are whole numbers with leading zeros, which makes them codes."""
+    return share(matches(sample(text), r"^0\d+$")) > 0
+
+
+def _cast(text: Column) -> Column:
+    """Plain numbers as integers where all are, and otherwise as floats."""
+    if share(matches(sample(text), _INTEGER)) == 1:
+        with suppress(pa.ArrowInvalid):
+            return text.cast(pa.int64())
+    return text.cast(pa.float64())
+
+
+def _table_mark(table: RawTable) -> str | None:
+    """The decimal mark that a table's numbers show, or else the one its separator suggests."""
+    shown = set()
+    for column in table.columns:
+        if column.type == TEXT:
+            cells = sample(column)
+            point, comma = (matches(cells, pattern) for pattern in _SPELLED.values())
+            shown |= {"."} if share(pc.and_not(point, comma)) else set()
+            shown |= {","} if share(pc.and_not(comma, point)) else set()
+    if not shown:
+        return "," if table.separator == ";" else "."
+    return shown.pop() if len(shown) == 1 else None
+
+
+def _decimal_mark(table: RawTable, at: int, text: Column) -> str:
+    """The mark under which every cell is a number, and means one thing."""
+    fits = {mark: matches(text, pattern) for mark, pattern in _SPELLED.items()}
+    mark = max(fits, key=lambda mark: share(fits[mark]))
+    if (row := first(pc.invert(fits[mark]))) is not None:
+        raise table.error(
+            row,
+            at,
+            f"{table.text(at)[row].as_py()[:60]!r} is not a plain number. Give a number without "
+            "a unit, list it in `missing`, or `ignore` the column.",
+        )
+    doubtful = matches(text, _DOUBTFUL)
+    if (row := first(doubtful)) is None:
+        return mark
+    # Only a cell that fits one mark alone can tell what the doubtful ones mean.
+    cell = text[row].as_py()
+    mark_here = cell[-4]
+    if share(fits["." if mark == "," else ","]) < 1:
+        grouped = share(matches(text, rf"[{mark_here}]\d{{3}}[.,]")) > 0
+        if mark_here == mark or grouped:
+            return mark
+    elif _table_mark(table) == mark_here:
+        return mark_here
+    raise table.error(
+        row,
+        at,
+        f"the mark in {cell!r} may set off decimals or thousands. Leave out thousands "
+        f"separators; if it is a decimal, write {cell}0.",
+    )
+
+
+def _respelled(table: RawTable, at: int, text: Column) -> Column:
+    """Numbers as Python writes them."""
+    text = pc.replace_substring(without(text, GAP_WORDS), "−", "-")
+    signs = pc.unique(pc.replace_substring_regex(text.drop_null(), r"[^%\p{Sc}]", ""))
+    if len(signs) == 1 and signs[0].as_py():  # the same sign in every cell is the column's unit
+        text = pc.replace_substring_regex(text, _SIGNS, "")
+    mark = _decimal_mark(table, at, text)
+    digits = pc.replace_substring_regex(text, rf"^\+|[^-+\deE{mark}]", "")
+    return pc.replace_substring(digits, ",", ".")
+
+
+def _quickly(text: Column) -> Column | None:
+    """The numbers of a column that needs no respelling, as most do not."""
+    cells = sample(text)
+    if len(filled := without(cells, GAP_WORDS).drop_null()) < len(cells):
+        text = without(text, GAP_WORDS)
+    marked = filled.filter(pc.match_substring(filled, "."))
+    if share(matches(filled, _PLAIN)) < 1 or share(matches(marked, _DOUBTFUL)) == 1:
+        return None
+    try:
+        return _cast(text)
+    except pa.ArrowInvalid:
+        return None
+
+
+def read_numbers(table: RawTable, at: int) -> Column:
+    """A column as int64 or float64, with null for a gap."""
+    column = table.columns[at]
+    if pa.types.is_signed_integer(column.type):
+        return column.cast(pa.int64())
+    if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
+        numbers = column.cast(pa.float64())
+    elif (numbers := _quickly(text := table.text(at))) is None:
+        numbers = _cast(_respelled(table, at, text))
+    if pa.types.is_floating(numbers.type) and not pc.all(pc.is_finite(numbers)).as_py():
+        if (row := first(pc.is_inf(numbers))) is not None:
+            problem = f"{column[row].as_py()!r:.60} is not a usable number"
+            raise table.error(row, at, f"{problem}. List it in `missing`, or `ignore` the column.")
+        numbers = pc.if_else(pc.is_nan(numbers), None, numbers)
+    return numbers
