@@ -24,13 +24,14 @@ rule user_graph:
         encoder=lambda w: ENCODER if has_text(w.dataset) else [],
         changed=changed("user_graph"),
     output:
-        graph=GRAPH,
+        graph=paths.GRAPH,
     log:
-        "results/logs/user_graph/{dataset}.log",
+        paths.log("user_graph/{dataset}"),
     wildcard_constraints:
         dataset=one_of(USER_DATASETS),
     params:
         title=lambda w: USER_DATASETS[w.dataset].title,
+        graph=paths.GRAPH_DIR,
         settings=lambda w: as_json(reading_settings(w.dataset)),
         content=lambda w: contents(*or_exit(USER_DATASETS[w.dataset].existing_files)),
         code=code("user_graph.py"),
@@ -44,5 +45,5 @@ rule user_graph:
         "{PYTHON:q} {SCRIPTS:q}/user_graph.py"
         " --title={params.title:q}"
         " --settings={params.settings:q}"
-        " --graph=results/graphs/{wildcards.dataset:q}"
+        " --graph={params.graph:q}"
         " --log={log:q}" + RECEIPT
