@@ -38,12 +38,16 @@ training:
   weight_decay: 0.0001
   epochs: 200
   patience: 30       # epochs without a better validation score
-  monitor: loss      # that score: loss or accuracy
+  monitor: loss      # that score: loss, or a metric such as accuracy or roc_auc
 
-# Baselines that replace some of `training` with their own authors' values.
-baselines:
-  sat: {hidden: 64, dropout: 0.2, lr: 0.001}
-  tangnn: {hidden: 32, dropout: 0.3, lr: 0.005, monitor: accuracy}
+# A baseline's own training settings, under every protocol: {gcn: {lr: 0.005}}
+baselines: {}
+
+# Any method's settings, and rows of your own. Validation nodes choose from a list.
+#   gcnii: {settings: {alpha: [0.1, 0.3]}}
+#   mine: {model: "my_models.py:Net", title: My net, settings: {heads: 4}, training: {lr: 0.005}}
+#   pyg_gat: {model: "torch_geometric.nn:GAT", settings: {hidden_channels: 64, num_layers: 2}}
+methods: {}
 
 graphsap:
   depths: [2, 4, 8, 16, 32, 64]   # chosen on validation, for that paper's baselines too
@@ -52,7 +56,8 @@ graphsap:
   # What the method graphsap_edited trains: {cora: my_architecture.json}
   architectures: {}
   search:
-    steps: 150
+    steps: 150         # at most
+    patience: 20       # steps without a clear fall of the validation loss
     unrolled: true     # false: the first-order gradient
     alpha_lr: 0.003
     alpha_weight_decay: 0.001

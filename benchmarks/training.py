@@ -17,7 +17,7 @@ from sdgnn.graphsap.search import Search, SearchRecipe
 from sdgnn.models.base import Inputs
 from sdgnn.models.registry import model_class
 from sdgnn.sources.benchmarks import load_benchmark
-from sdgnn.training.loop import Recipe, fit_together
+from sdgnn.training.loop import Recipe, fit_one
 from sdgnn.training.splits import make_splits
 
 CPU = torch.device("cpu")
@@ -48,7 +48,7 @@ def baseline_epochs(name: str, graph: Graph, method: str, epochs: int) -> Row:
     def ours() -> None:
         data = Inputs(graph.x, classes, CPU, graph.adjacency)
         arguments = data, recipe.hidden, recipe.dropout, 2
-        fit_together(lambda _: model_class(method)(*arguments), data, graph.y, [split], recipe)
+        fit_one(lambda _: model_class(method)(*arguments), data, graph.y, split, recipe)
 
     return Row(f"{method} training, {name}", seconds(stock), seconds(ours), 3, f"{epochs} epochs")
 

@@ -12,7 +12,7 @@ from sdgnn.graphsap.search import SearchRecipe, search
 from sdgnn.models.base import Inputs
 from sdgnn.models.registry import model_class
 from sdgnn.sources.benchmarks import load_benchmark
-from sdgnn.training.loop import Recipe, fit_together
+from sdgnn.training.loop import Recipe, fit_one
 from sdgnn.training.splits import make_splits
 
 DEEP = ["gcn", "gat", "sgc", "jknet", "graphsage", "dagnn", "gcnii", "resgcn", "densegcn"]
@@ -29,7 +29,7 @@ def train(data: Path, dataset: str, names: list[str], hidden: int, depth: int) -
             search(inputs, graph.y, splits[0], depth, SearchRecipe(steps=2))
         else:
             model = model_class(name)(inputs, hidden, 0.5, depth)
-            fit_together(lambda _, m=model: m, inputs, graph.y, splits, Recipe(epochs=2))
+            fit_one(lambda _, m=model: m, inputs, graph.y, splits[0], Recipe(epochs=2))
 
 
 def run(data: Path) -> Iterator[Row]:

@@ -4,15 +4,6 @@ Reads   results/graphs/<dataset>/
 Writes  results/graphs/<dataset>/components.npz and results/embeddings/<dataset>/<method>/
 """
 
-from sdgnn.aggregation.options import Options
-
-
-def embedding_settings(name):
-    """The configured settings, overlaid by the method's own; only those that its strategy uses."""
-    method = methods.method(name)
-    depth = {"layers": method.depth} if method.depth else {}
-    return Options(**config["sdgnn"] | method.options | depth).used()
-
 
 def aggregation_threads(wildcards):
     """A benchmark's job is mostly start-up, and would only wait for a second core to be free."""
@@ -56,9 +47,9 @@ rule embed:
     log:
         paths.log("embed/{dataset}/{method}"),
     wildcard_constraints:
-        method=methods.pattern("sdgnn"),
+        method=plan.pattern(config, "sdgnn"),
     params:
-        settings=lambda w: as_json(embedding_settings(w.method)),
+        settings=lambda w: as_json(or_exit(plan.embedding_options, config, w.method)),
         code=code("embed.py"),
         graph=GRAPH_DIR,
         key=key("embed"),

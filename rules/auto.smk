@@ -1,62 +1,58 @@
 """Reads graphs and their components. Writes the runs of `auto`, and its predictions."""
 
+from sdgnn.auto.memory import FOLDS
+
 
 rule auto:
     """Cheap candidates, weighted on validation nodes. The log says which, for each split."""
     input:
-        GRAPH,
+        graph=GRAPH,
         components=COMPONENTS,
+        splits=split_files,
         changed=changed("auto"),
     output:
         table=RUN,
         scores=SCORES,
     log:
-        "results/logs/auto/{protocol}/{dataset}/{method}.log",
+        paths.log("auto/{protocol}/{dataset}/{method}"),
     wildcard_constraints:
-        method="auto",
+        method=one_of(plan.names(config, "auto")),
     params:
         settings=lambda w: as_json(run_settings(w)),
-        code=code("auto.py"),
+        code=method_code,
         key=key("auto"),
     resources:
         **requests("auto", gpu=True),
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON:q} {SCRIPTS:q}/auto.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
-        " --components={input.components:q}"
-        " --settings={params.settings:q}"
-        " --out={output.table:q}"
-        " --scores={output.scores:q}"
-        " --log={log:q}" + RECEIPT
+        TRAIN + " --components={input.components:q}" + RECEIPT
 
 
 rule predict:
-    """A label and a confidence for every node, with a held-out estimate of the accuracy."""
+    """A prediction for every node, with a held-out estimate of how good it is."""
     input:
         GRAPH,
         components=COMPONENTS,
         changed=changed("predict"),
     output:
-        "results/predictions/{dataset}.parquet",
+        paths.PREDICTIONS + ".parquet",
     log:
-        "results/logs/predict/{dataset}.log",
+        paths.log("predict/{dataset}"),
     params:
         seed=config["seed"],
         device=config["device"],
         code=code("predict.py"),
         key=key("predict"),
-    threads: 5
+    threads: FOLDS
     resources:
         **requests("predict", gpu=True),
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON:q} {SCRIPTS:q}/predict.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
+        "{PYTHON:q} {SCRIPTS:q}/predict.py" + GRAPH_FLAG +
         " --components={input.components:q}"
         " --seed={params.seed:q}"
         " --device={params.device:q}"
-        " --out={output:q}"
+        " --output={output:q}"
         " --log={log:q}" + RECEIPT

@@ -27,6 +27,7 @@ if not os.access(".", os.W_OK):
     sys.exit(f"Error: {Path.cwd()} is read-only. Run in another folder, or give --directory.")
 or_exit(validate, config, ROOT / "schemas")
 prefer_user_to_demo_budget(config, workflow.config_settings.overwrite_config)
+or_exit(plan.read_methods, config)
 
 PYTHON = sys.executable
 SCRIPTS = ROOT / "workflow_scripts"

@@ -78,7 +78,7 @@ rule export_embedding:
     log:
         paths.log("export_embedding/{dataset}/{method}"),
     wildcard_constraints:
-        method=methods.pattern("sdgnn"),
+        method=plan.pattern(config, "sdgnn"),
     params:
         code=code("export_embedding.py"),
         graph=GRAPH_DIR,

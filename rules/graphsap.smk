@@ -1,34 +1,41 @@
 """Reads graphs. Writes GraphSAP's architecture for each split, its runs, and both stages' curves."""
 
-ARCHITECTURE = "results/architectures/{protocol}/{dataset}/{method}/split_{split}.json"
-SEARCH_CURVES = "results/architectures/{protocol}/{dataset}/{method}/split_{split}.parquet"
-CURVES = "results/curves/{protocol}/{dataset}/{method}.parquet"
+from sdgnn.pipeline.paths import ARCHITECTURE, CURVES, SEARCH_CURVES
+
+GRAPHSAP = {name: plan.method(config, name) for name in plan.names(config, "graphsap")}
+SEARCHED = one_of(name for name, entry in GRAPHSAP.items() if "architecture" not in entry.options)
+EDITED = one_of(name for name, entry in GRAPHSAP.items() if not entry.has_depth)
+WITH_DEPTH = with_depth_grid("graphsap", "ratios")
 
 
-def architectures(w):
-    """The files to train: one for each split, the user's own, or none for a control."""
+def searched_architectures(w):
+    """One for each split. None for a control, or where validation chooses among searches."""
     settings = run_settings(w)
-    if "search" in settings:
-        return expand(ARCHITECTURE, split=range(plan.count_splits(settings["splits"])), **w)
-    edited = w.method == "graphsap_edited"
-    return [or_exit(plan.edited_architecture, config, w.dataset)] if edited else []
+    splits = plan.count_splits(settings["splits"]) if plan.searches_apart(settings) else 0
+    return expand(ARCHITECTURE, split=range(splits), **w)
+
+
+def edited_architecture(w):
+    settings = run_settings(w)
+    return contents(settings["file"]) if "file" in settings else []
 
 
 rule search_graphsap:
     """The bi-level search on one split."""
     input:
-        GRAPH,
+        graph=GRAPH,
+        splits=split_files,
         changed=changed("search_graphsap"),
     output:
         architecture=ARCHITECTURE,
         curves=SEARCH_CURVES,
     log:
-        "results/logs/search_graphsap/{protocol}/{dataset}/{method}/split_{split}.log",
+        paths.log("search_graphsap/{protocol}/{dataset}/{method}/split_{split}"),
     wildcard_constraints:
-        method="(?:graphsap|graphsap_gat)" + DEPTH,
+        method=f"(?:{SEARCHED}){DEPTH}",
         split="[0-9]+",
     params:
-        settings=lambda w: as_json(plan.search_settings(run_settings(w), int(w.split))),
+        settings=lambda w: as_json(or_exit(plan.search_settings, run_settings(w), int(w.split))),
         code=code("search_graphsap.py"),
         key=key("search_graphsap"),
     resources:
@@ -36,8 +43,7 @@ rule search_graphsap:
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON:q} {SCRIPTS:q}/search_graphsap.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
+        "{PYTHON:q} {SCRIPTS:q}/search_graphsap.py" + GRAPH_FLAG +
         " --settings={params.settings:q}"
         " --architecture={output.architecture:q}"
         " --curves={output.curves:q}"
@@ -47,36 +53,31 @@ rule search_graphsap:
 rule train_graphsap:
     """Training from scratch."""
     input:
-        GRAPH,
-        architectures=architectures,
+        graph=GRAPH,
+        architectures=searched_architectures,
+        splits=split_files,
         changed=changed("train_graphsap"),
     output:
         table=RUN,
         scores=SCORES,
         curves=CURVES,
     log:
-        "results/logs/train_graphsap/{protocol}/{dataset}/{method}.log",
+        paths.log("train_graphsap/{protocol}/{dataset}/{method}"),
     wildcard_constraints:
-        method="graphsap_edited|(?:" + with_depth("graphsap") + ")" + DEPTH,
+        method=f"{EDITED}|(?:{WITH_DEPTH}){DEPTH}",
     params:
         settings=lambda w: as_json(run_settings(w)),
-        code=code("train_graphsap.py"),
+        code=method_code,
+        edited=edited_architecture,
         key=key("train_graphsap"),
     resources:
         **requests("train_graphsap", gpu=True),
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON:q} {SCRIPTS:q}/train_graphsap.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
-        " --architectures {input.architectures:q}"
-        " --settings={params.settings:q}"
-        " --out={output.table:q}"
-        " --scores={output.scores:q}"
-        " --curves={output.curves:q}"
-        " --log={log:q}" + RECEIPT
+        TRAIN + " --architectures {input.architectures:q} --curves={output.curves:q}" + RECEIPT
 
 
 use rule choose_baseline_depth as choose_graphsap_depth with:
     wildcard_constraints:
-        method=with_depth("graphsap"),
+        method=WITH_DEPTH,

@@ -1,6 +1,15 @@
-"""Reads graphs and embeddings. Writes runs, and the class scores of one fit of each."""
+"""Reads graphs and embeddings. Writes runs, and the scores of one fit of each."""
+
+from sdgnn.pipeline.method_code import files_of, installed_release
+from sdgnn.protocols import PROTOCOLS
 
 DEPTH = "_depth[0-9]+"
+SEARCHING = [name for name, protocol in PROTOCOLS.items() if protocol.searches_depth]
+GRAPH_FLAG = " --graph=" + GRAPH_DIR.replace("{dataset}", "{wildcards.dataset:q}")
+TRAIN = (
+    "{PYTHON:q} {SCRIPTS:q}/train.py" + GRAPH_FLAG + " --settings={params.settings:q}"
+    " --output={output.table:q} --scores={output.scores:q} --log={log:q}"
+)
 
 
 def run_settings(w):
@@ -15,75 +24,80 @@ def depth_choices(pattern):
     ]
 
 
-def with_depth(kind):
-    """A wildcard constraint for the methods of this kind that take a depth."""
-    return one_of(name for name, m in methods.METHODS.items() if m.kind == kind and m.has_depth)
+def with_depth_grid(kind, protocol):
+    """A wildcard constraint for the methods of this kind whose depths each have a job."""
+    found = plan.names(config, kind)
+    return one_of(name for name in found if plan.takes_depth_grid(plan.method(config, name), protocol))
+
+
+def method_code(w):
+    entry = plan.method(config, w.method)
+    return code("train.py", *or_exit(files_of, entry)), installed_release(entry)
+
+
+def stored_embedding(w):
+    """None where validation chooses among embeddings: the job then computes each."""
+    return [] if plan.varies(run_settings(w), "embedding") else EMBEDDING.format(**w)
+
+
+def components_if_used(w):
+    return COMPONENTS.format(**w) if plan.method(config, w.method).uses_components else []
 
 
 rule classify:
     """The SDGNN paper's classifier on an embedding."""
     input:
-        nodes=GRAPH[0],
-        embedding=EMBEDDING,
+        graph=lambda w: expand(GRAPH[0] if stored_embedding(w) else GRAPH, **w),
+        embedding=stored_embedding,
+        splits=split_files,
         changed=changed("classify"),
     output:
         table=RUN,
         scores=SCORES,
     log:
-        "results/logs/classify/{protocol}/{dataset}/{method}.log",
+        paths.log("classify/{protocol}/{dataset}/{method}"),
     wildcard_constraints:
-        method=methods.pattern("sdgnn"),
+        method=plan.pattern(config, "sdgnn"),
     params:
         settings=lambda w: as_json(run_settings(w)),
-        code=code("classify.py"),
+        code=method_code,
         key=key("classify"),
     resources:
         **requests("classify", gpu=True),
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON:q} {SCRIPTS:q}/classify.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
-        " --embedding={input.embedding:q}"
-        " --settings={params.settings:q}"
-        " --out={output.table:q}"
-        " --scores={output.scores:q}"
-        " --log={log:q}" + RECEIPT
+        TRAIN + " --embedding={input.embedding:q}" + RECEIPT
 
 
 rule train_baseline:
-    """A baseline at the depth in its name; without one, at the SDGNN paper's two layers."""
+    """A baseline at one depth, or a user's own model."""
     input:
-        GRAPH,
-        components=lambda w: expand(COMPONENTS, **w) * methods.method(w.method).uses_components,
+        graph=GRAPH,
+        components=components_if_used,
+        splits=split_files,
         changed=changed("train_baseline"),
     output:
         table=RUN,
         scores=SCORES,
     log:
-        "results/logs/train_baseline/{protocol}/{dataset}/{method}.log",
+        paths.log("train_baseline/{protocol}/{dataset}/{method}"),
     wildcard_constraints:
-        method=methods.pattern("baseline"),
+        method=plan.pattern(config, "baseline", "own"),
     params:
         settings=lambda w: as_json(run_settings(w)),
-        code=lambda w: code("train_baseline.py", methods.model_file(w.method)),
+        code=method_code,
         key=key("train_baseline"),
     resources:
         **requests("train_baseline", gpu=True),
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON:q} {SCRIPTS:q}/train_baseline.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
-        " --components {input.components:q}"
-        " --settings={params.settings:q}"
-        " --out={output.table:q}"
-        " --scores={output.scores:q}"
-        " --log={log:q}" + RECEIPT
+        TRAIN + " --components={input.components:q}" + RECEIPT
 
 
 rule choose_baseline_depth:
-    """For each split, the run at the depth with the best validation accuracy."""
+    """For each split, the run at the depth with the best validation score."""
     input:
         runs=depth_choices(RUN),
         scores=depth_choices(SCORES),
@@ -92,10 +106,10 @@ rule choose_baseline_depth:
         table=RUN,
         scores=SCORES,
     log:
-        "results/logs/choose_depth/{protocol}/{dataset}/{method}.log",
+        paths.log("choose_depth/{protocol}/{dataset}/{method}"),
     wildcard_constraints:
-        protocol="random_60_20_20|public",
-        method=with_depth("baseline"),
+        protocol=one_of(SEARCHING),
+        method=with_depth_grid("baseline", SEARCHING[0]),
     params:
         code=code("choose_depth.py"),
         key=key("choose_baseline_depth"),
@@ -108,7 +122,7 @@ rule choose_baseline_depth:
         "{PYTHON:q} {SCRIPTS:q}/choose_depth.py"
         " --runs {input.runs:q}"
         " --depth-scores {input.scores:q}"
-        " --out={output.table:q}"
+        " --output={output.table:q}"
         " --scores={output.scores:q}"
         " --log={log:q}" + RECEIPT
 
@@ -117,20 +131,21 @@ ruleorder: choose_baseline_depth > train_baseline
 
 
 rule majority:
-    """The most frequent training class."""
+    """The most frequent training class, or the training nodes' mean."""
     input:
-        GRAPH[0],
+        nodes=GRAPH[0],
+        splits=split_files,
         changed=changed("majority"),
     output:
         table=RUN,
         scores=SCORES,
     log:
-        "results/logs/majority/{protocol}/{dataset}/{method}.log",
+        paths.log("majority/{protocol}/{dataset}/{method}"),
     wildcard_constraints:
-        method="majority",
+        method=one_of(plan.names(config, "majority")),
     params:
         settings=lambda w: as_json(run_settings(w)),
-        code=code("majority.py"),
+        code=method_code,
         key=key("majority"),
     resources:
         **requests("majority"),
@@ -138,23 +153,19 @@ rule majority:
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON:q} {SCRIPTS:q}/majority.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
-        " --settings={params.settings:q}"
-        " --out={output.table:q}"
-        " --scores={output.scores:q}"
-        " --log={log:q}" + RECEIPT
+        TRAIN + RECEIPT
 
 
 rule export_splits:
     """The training, validation and test nodes of a dataset's runs."""
     input:
-        GRAPH[0],
+        nodes=GRAPH[0],
+        splits=split_files,
         changed=changed("export_splits"),
     output:
-        "results/splits/{protocol}/{dataset}.parquet",
+        paths.SPLITS,
     log:
-        "results/logs/export_splits/{protocol}/{dataset}.log",
+        paths.log("export_splits/{protocol}/{dataset}"),
     params:
         settings=lambda w: as_json(plan.split_settings(config, w.protocol, w.dataset, "majority")),
         code=code("export_splits.py"),
@@ -165,8 +176,7 @@ rule export_splits:
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON:q} {SCRIPTS:q}/export_splits.py"
-        " --graph=results/graphs/{wildcards.dataset:q}"
+        "{PYTHON:q} {SCRIPTS:q}/export_splits.py" + GRAPH_FLAG +
         " --settings={params.settings:q}"
-        " --out={output:q}"
+        " --output={output:q}"
         " --log={log:q}" + RECEIPT

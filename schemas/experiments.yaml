@@ -13,7 +13,7 @@ repeats: &repeats
   type: integer
   minimum: 1
   maximum: 1000
-  description: Random splits for each ratio, or seeds for the public split.
+  description: Random splits for each ratio, or fits on a graph's stored splits.
 budgets:
   type: object
   description: Named exceptions to `ratios`, `repeats` and `graphsap.depths`. The last match wins.
@@ -25,7 +25,7 @@ budgets:
       methods: {type: array, items: {type: string}, description: Match these methods only.}
       protocols:
         type: array
-        items: {enum: [ratios, random_60_20_20, public]}
+        items: {enum_from: "sdgnn.protocols:PROTOCOLS"}
         description: Match these protocols only.
       ratios: *ratios
       repeats: *repeats
@@ -33,7 +33,7 @@ budgets:
         type: array
         minItems: 1
         uniqueItems: true
-        items: {type: integer, minimum: 1, maximum: 256}
+        items: {type: integer, minimum: 1}
         description: Depths from which one is chosen on each split's validation nodes.
       skip: {type: boolean, description: Leave these runs out; tables mark them as not run.}
 sdgnn:
@@ -55,11 +55,30 @@ training: &training
     weight_decay: &decay {type: number, minimum: 0, description: Adam's weight decay.}
     epochs: {type: integer, minimum: 1, description: Most epochs.}
     patience: {type: integer, minimum: 1, description: Epochs without a better validation score before stopping.}
-    monitor: {enum: [loss, accuracy], description: The validation score that picks the epoch.}
+    monitor:
+      enum_from: "sdgnn.tasks:MONITORS"
+      description: The validation score that picks the epoch. The loss stands in for one that does not fit the task.
 baselines:
   type: object
-  description: For each baseline, the values that replace those of `training`.
-  additionalProperties: *training
+  description: For each baseline, values that replace its training settings under every protocol.
+  additionalProperties: {type: object}
+methods:
+  type: object
+  description: Settings of built-in methods, and your own rows. A list is chosen from on validation nodes.
+  propertyNames: {type: string}
+  additionalProperties:
+    type: object
+    additionalProperties: false
+    properties:
+      model:
+        type: string
+        description: "For a row of your own: `file.py:Class`, `module:Class`, or the built-in method that it varies."
+      title: {type: string, minLength: 1, description: Its name in tables.}
+      settings:
+        type: object
+        propertyNames: {type: string}
+        description: "The method's [settings](training.md#settings), or your class's keyword arguments."
+      training: {type: object, description: Values that replace its training settings under every protocol.}
 graphsap:
   type: object
   additionalProperties: false
@@ -75,7 +94,8 @@ graphsap:
       type: object
       additionalProperties: false
       properties:
-        steps: {type: integer, minimum: 1, description: Alternating steps of the search.}
+        steps: {type: integer, minimum: 1, description: Most alternating steps of the search.}
+        patience: {type: integer, minimum: 1, description: Steps without a clear fall of the validation loss before the search stops.}
         unrolled: {type: boolean, description: "The one-step unrolled gradient, or else first order."}
         alpha_lr: {type: number, exclusiveMinimum: 0, description: Learning rate of the connections' logits.}
         alpha_weight_decay: {type: number, minimum: 0, description: Their weight decay.}

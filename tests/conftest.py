@@ -87,7 +87,7 @@ def load_config():
     from snakemake.utils import update_config
 
     from sdgnn.pipeline.config import prefer_user_to_demo_budget, validate
-    from sdgnn.pipeline.plan import check_names
+    from sdgnn.pipeline.plan import check_names, read_methods
     from sdgnn.sources.catalogue import BENCHMARKS, BUILT_IN
 
     def load(given):
@@ -96,6 +96,7 @@ def load_config():
             update_config(config, layer)
         validate(config, ROOT / "schemas")
         prefer_user_to_demo_budget(config, given)
+        read_methods(config)
         check_names(config, [*BENCHMARKS, *BUILT_IN, "synthetic_1", "synthetic_2", "pubmed_corpus"])
         return config
 

@@ -8,10 +8,10 @@ import pandas as pd
 from sdgnn import storage
 from sdgnn.pipeline.job import run
 from sdgnn.protocols import PARTS
-from sdgnn.training.runs import load_splits
+from sdgnn.training.splits import load_splits
 
 
-def main(graph: Path, settings: dict[str, Any], out: Path) -> None:
+def main(graph: Path, settings: dict[str, Any], output: Path) -> None:
     ids = storage.read_parquet(graph / "nodes.parquet")["id"].array
     frame = pd.concat(
         pd.DataFrame(
@@ -20,7 +20,7 @@ def main(graph: Path, settings: dict[str, Any], out: Path) -> None:
         for s in load_splits(graph, settings)[1]
         for part in PARTS
     )
-    storage.write_parquet(out, frame, {"settings": settings})
+    storage.write_parquet(output, frame, {"settings": settings})
 
 
 if __name__ == "__main__":

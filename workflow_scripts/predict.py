@@ -2,17 +2,15 @@
 
 from pathlib import Path
 
-from sdgnn.aggregation.components import load_components
-from sdgnn.auto.predict import predict
-from sdgnn.graphs.store import load_graph
+from sdgnn.auto.predict import held_out_predictions
 from sdgnn.pipeline.job import run
 from sdgnn.storage import write_parquet
+from sdgnn.training.problem import Problem
 
 
-def main(graph: Path, components: Path, seed: int, device: str, out: Path) -> None:
-    loaded = load_graph(graph)
-    frame = predict(loaded, seed, device, load_components(components, loaded.adjacency))
-    write_parquet(out, frame, frame.attrs)
+def main(graph: Path, components: Path, seed: int, device: str, output: Path) -> None:
+    frame = held_out_predictions(Problem(graph, device, components), seed)
+    write_parquet(output, frame, frame.attrs)
 
 
 if __name__ == "__main__":

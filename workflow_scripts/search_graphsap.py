@@ -5,18 +5,23 @@ from typing import Any
 
 from sdgnn import storage
 from sdgnn.graphsap.architecture import write_architecture
-from sdgnn.graphsap.search import SearchRecipe, search
+from sdgnn.graphsap.learner import search_split
 from sdgnn.pipeline.job import run
-from sdgnn.training.inputs import load_inputs
-from sdgnn.training.runs import curve_table, load_splits
+from sdgnn.training.learner import with_device_used
+from sdgnn.training.problem import Problem
+from sdgnn.training.runs import curve_table
+from sdgnn.training.splits import load_splits
 
 
 def main(graph: Path, settings: dict[str, Any], architecture: Path, curves: Path) -> None:
-    y, splits = load_splits(graph, settings["splits"])
-    data = load_inputs(graph, settings["device"])
-    recipe = SearchRecipe(**settings["search"])
-    found, history = search(data, y, splits[-1], settings["depth"], recipe)
-    storage.write_parquet(curves, curve_table([(splits[-1], history)]), {"settings": settings})
+    settings = with_device_used(settings)
+    problem, split = (
+        Problem(graph, settings["device"]),
+        load_splits(graph, settings["splits"])[1][-1],
+    )
+    found, history = search_split(problem, settings, split)
+    table = curve_table([(split, history)], problem.task)
+    storage.write_parquet(curves, table, {"settings": settings})
     write_architecture(architecture, found)
 
 

@@ -6,12 +6,16 @@ from typing import Any
 __version__ = "0.1.0"
 
 _HOMES = {
+    "NodeEstimator": "sdgnn.library.estimator",
     "SDGNN": "sdgnn.aggregation.transform",
     "SdgnnError": "sdgnn.errors",
+    "compare": "sdgnn.library.compare",
     "components": "sdgnn.aggregation.api",
     "embed": "sdgnn.aggregation.api",
     "evaluate": "sdgnn.training.evaluate",
+    "fit": "sdgnn.library.model",
     "load_dataset": "sdgnn.sources.named",
+    "load_model": "sdgnn.library.model",
     "predict": "sdgnn.auto.predict",
     "read_graph": "sdgnn.sources.read",
     "read_pubmed": "sdgnn.pubmed.read",

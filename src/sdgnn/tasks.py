@@ -13,7 +13,7 @@ from sdgnn.metrics import METRICS, Metric
 if TYPE_CHECKING:
     from torch import Tensor
 
-__all__ = ["CLASSIFICATION", "METRICS", "REGRESSION", "TASKS", "Metric", "Task", "task_of"]
+MONITORS = dict.fromkeys(["loss", *METRICS])  # what early stopping can watch
 
 
 class Task(ABC):
@@ -22,12 +22,10 @@ class Task(ABC):
     Attributes:
         name: as in `Graph.task`.
         main_metric: what tables show and validation chooses by, unless another is asked for.
-        unknown: the value in `y` of a node without a label.
     """
 
     name: ClassVar[str]
     main_metric: ClassVar[str]
-    unknown: ClassVar[float]
 
     @property
     def metrics(self) -> dict[str, Metric]:
@@ -37,6 +35,10 @@ class Task(ABC):
         """Every metric of the task."""
         estimates = self.estimates(scores)
         return {name: metric.measure(truth, estimates) for name, metric in self.metrics.items()}
+
+    def watched(self, monitor: str) -> str:
+        """What the setting `monitor` means for this task: one of its metrics, or else `loss`."""
+        return monitor if monitor in self.metrics else "loss"
 
     @abstractmethod
     def labelled(self, y: np.ndarray) -> np.ndarray:
@@ -68,18 +70,18 @@ class Task(ABC):
 
     @abstractmethod
     def training_loss(self, targets: "Tensor", scores: "Tensor") -> "Tensor":
-        """The same loss, to differentiate, for each node of each split; 0 where `unknown`."""
+        """The same loss, to differentiate."""
 
     @abstractmethod
-    def training_score(self, targets: "Tensor", scores: "Tensor", counts: "Tensor") -> "Tensor":
-        """Each split's main metric, on the scores' device; `counts` has its known targets."""
+    def training_score(self, targets: "Tensor", scores: "Tensor") -> "Tensor":
+        """The main metric, on the scores' device."""
 
 
 class Classification(Task):
-    name, main_metric, unknown = "classification", "accuracy", -1
+    name, main_metric = "classification", "accuracy"
 
     def labelled(self, y: np.ndarray) -> np.ndarray:
-        return y != self.unknown
+        return y >= 0
 
     def width(self, y: np.ndarray) -> int:
         return int(y.max()) + 1
@@ -102,15 +104,16 @@ class Classification(Task):
     def training_loss(self, targets: "Tensor", scores: "Tensor") -> "Tensor":
         from torch.nn.functional import cross_entropy
 
-        # Classes in the middle: torch then vectorises over the rows, not over a handful of classes.
-        return cross_entropy(scores.transpose(1, 2), targets, ignore_index=-1, reduction="none")
+        # With the nodes last, torch vectorises over them, and not over a handful of classes.
+        losses = cross_entropy(scores.T[None], targets[None], reduction="none")
+        return losses.sum() / len(targets)
 
-    def training_score(self, targets: "Tensor", scores: "Tensor", counts: "Tensor") -> "Tensor":
-        return (scores.argmax(2) == targets).sum(1) / counts
+    def training_score(self, targets: "Tensor", scores: "Tensor") -> "Tensor":
+        return (scores.argmax(1) == targets).sum() / len(targets)
 
 
 class Regression(Task):
-    name, main_metric, unknown = "regression", "r2", np.nan
+    name, main_metric = "regression", "r2"
 
     def labelled(self, y: np.ndarray) -> np.ndarray:
         return ~np.isnan(y)
@@ -134,11 +137,10 @@ class Regression(Task):
         return float(np.mean((truth - self.estimates(scores)) ** 2))
 
     def training_loss(self, targets: "Tensor", scores: "Tensor") -> "Tensor":
-        return (scores[..., 0] - targets.nan_to_num()).square() * ~targets.isnan()
+        return (scores[:, 0] - targets).square().mean()
 
-    def training_score(self, targets: "Tensor", scores: "Tensor", counts: "Tensor") -> "Tensor":
-        spread = (targets - targets.nanmean(1, keepdim=True)).square().nansum(1)
-        return 1 - self.training_loss(targets, scores.detach()).sum(1) / spread
+    def training_score(self, targets: "Tensor", scores: "Tensor") -> "Tensor":
+        return 1 - self.training_loss(targets, scores.detach()) / targets.var(correction=0)
 
 
 def _log_softmax(scores: np.ndarray) -> np.ndarray:

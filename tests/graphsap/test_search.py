@@ -112,6 +112,6 @@ def test_a_chain_of_maxima_does_not_grow(planted):
 
 
 def test_alpha_comes_from_before_the_weights_overfit():
-    losses = np.abs(np.arange(100) - 40) / 100
-    losses[80] = -0.1  # one lucky draw of the dropout
-    assert best_step(losses) == 40
+    losses = np.r_[np.linspace(2, 1, 30), np.linspace(1, 0.99, 70)]  # a fall, then nearly level
+    losses[80] = 0.95  # one lucky draw of the dropout
+    assert 26 <= best_step([[0, 0, loss, 0] for loss in losses]) <= 34

@@ -5,22 +5,19 @@ import pandas as pd
 import pytest
 import torch
 from scipy import sparse
-from sklearn import metrics
 
 import sdgnn
 from benchmarks import reference_training as reference
 from sdgnn import methods
-from sdgnn.aggregation.components import find_components
-from sdgnn.graphs.arrays import to_adjacency
 from sdgnn.models.base import Inputs
 from sdgnn.models.mlp import MLP
 from sdgnn.models.registry import model_class
 from sdgnn.ops.noise import dropout
-from sdgnn.training import loop
+from sdgnn.tasks import CLASSIFICATION
 from sdgnn.training.depths import choose_depth
 from sdgnn.training.evaluate import without_repeats
 from sdgnn.training.loop import Recipe, fit_all, seeded
-from sdgnn.training.runs import Fit, measure
+from sdgnn.training.runs import measure
 from sdgnn.training.splits import make_splits
 
 CPU = torch.device("cpu")
@@ -50,39 +47,52 @@ def test_the_classifier_is_stock_torch_on_the_whole_concatenation(planted, kept)
     np.testing.assert_allclose(fit.scores, stock(dense).detach(), atol=1e-4)
 
 
-@pytest.mark.filterwarnings("ignore:There is a performance drop")
 @pytest.mark.parametrize("name", BASELINES)
-def test_batched_and_single_fits_agree(planted, double, name):
+def test_a_fit_does_not_depend_on_the_fits_beside_it(planted, name):
     graph = planted(nodes=60)
-    if name == "tangnn":  # few enough neighbours that it samples them all
-        ring = np.stack([np.arange(60), np.roll(np.arange(60), 1)])
-        graph = replace(graph, adjacency=to_adjacency(ring, 60))
-    labels = find_components(graph.adjacency).labels
-    data = Inputs(graph.x, 2, CPU, graph.adjacency, component_labels=labels)
-    splits = make_splits(graph.y, "ratios", [0.2, 0.6], 2, 0)
-    recipe = Recipe(
-        8, 0, lr=0.1 if name == "mlp" else 0.01, epochs=25 if name == "mlp" else 4, patience=2
+    data = Inputs(graph.x, 2, CPU, graph.adjacency)
+    splits = make_splits(graph.y, "ratios", [0.2, 0.6], 1, 0)
+
+    def last_scores(splits):
+        def build(_):
+            return model_class(name)(data, 8, 0.5, 2)
+
+        return list(fit_all(build, data, graph.y, splits, Recipe(epochs=3)))[-1].scores
+
+    assert np.array_equal(last_scores(splits), last_scores(splits[1:]))
+
+
+@pytest.mark.parametrize("monitor", ["loss", *CLASSIFICATION.metrics])
+def test_the_weights_are_those_of_the_epoch_that_the_monitor_likes_best(planted, monitor):
+    graph = planted("neighbours", nodes=300)
+    data, (split,) = Inputs(graph.x, 2, CPU), make_splits(graph.y, "ratios", [0.3], 1, 0)
+    seen = []
+
+    class Watched(MLP):
+        def forward(self, data, rows):
+            scores = super().forward(data, rows)
+            if len(rows) == len(split.val):
+                truth, values = graph.y[split.val], scores.numpy()
+                found = CLASSIFICATION.measure(truth, values)
+                seen.append((found | {"loss": -CLASSIFICATION.loss(truth, values)})[monitor])
+            return scores
+
+    recipe = Recipe(lr=0.05, epochs=40, patience=8, monitor=monitor)
+    (fit,) = fit_all(lambda _: Watched(data, 16, 0.5, 2), data, graph.y, [split], recipe)
+    assert abs(measure(fit, graph.y)[f"val_{monitor}"]) == pytest.approx(abs(max(seen)), abs=1e-6)
+    assert len(fit.curves) == min(40, np.argmax(seen) + 1 + 8)
+
+
+def test_the_loss_stands_in_for_a_metric_that_the_validation_nodes_lack(planted):
+    graph = planted()
+    data, (split,) = Inputs(graph.x, 2, CPU), make_splits(graph.y, "ratios", [0.5], 1, 0)
+    split = replace(split, val=split.val[graph.y[split.val] == 0])
+    by_loss, by_auc, by_error = (
+        next(fit_all(lambda _: MLP(data, 8, 0, 2), data, graph.y, [split], Recipe(monitor=name)))
+        for name in ("loss", "roc_auc", "mae")
     )
-    single, batched = (
-        list(
-            fit_all(lambda _: model_class(name)(data, 8, 0, 2), data, graph.y, splits, recipe, size)
-        )
-        for size in (1, 4)
-    )
-    for one, other in zip(single, batched, strict=True):
-        assert len(one.curves) == len(other.curves)
-        np.testing.assert_allclose(one.scores, other.scores, atol=1e-4)
-    assert name != "mlp" or len({len(fit.curves) for fit in batched}) > 1
-
-
-def test_a_batch_that_does_not_fit_is_halved(planted, monkeypatch):
-    def cramped(build, data, y, splits, recipe):
-        if len(splits) > 2:
-            raise torch.OutOfMemoryError
-        return splits
-
-    monkeypatch.setattr(loop, "fit_together", cramped)
-    assert list(fit_all(None, None, None, [1, 2, 3, 4, 5], Recipe(), 5)) == [1, 2, 3, 4, 5]
+    assert np.array_equal(by_loss.scores, by_auc.scores)
+    assert np.array_equal(by_loss.scores, by_error.scores)
 
 
 def test_dropout_keeps_the_mean_and_follows_the_seed():
@@ -94,25 +104,14 @@ def test_dropout_keeps_the_mean_and_follows_the_seed():
     assert (first == 0).float().mean() == pytest.approx(0.7, abs=0.01)
 
 
-@pytest.mark.filterwarnings("ignore:y_pred contains classes")
-def test_measures_are_scikit_learns():
-    random = np.random.default_rng(0)
-    y, scores = random.integers(3, size=80), random.normal(size=(80, 5)) - [0, 0, 0, 0, 99]
-    (split,) = make_splits(y, "ratios", [0.3], 1, 0)
-    row, both = measure(Fit(split, scores, 0), y), (y[split.test], scores[split.test].argmax(1))
-    assert row["accuracy"] == pytest.approx(metrics.accuracy_score(*both))
-    assert row["balanced_accuracy"] == pytest.approx(metrics.balanced_accuracy_score(*both))
-    assert row["macro_f1"] == pytest.approx(metrics.f1_score(*both, average="macro"))
-
-
 def test_depth_is_chosen_for_each_split_on_validation():
     def run(depth, val, test):
         columns = {"repeat": [0, 1], "val_accuracy": val, "accuracy": test, "val_loss": 1 / depth}
         return pd.DataFrame(columns | {"train_ratio": 0.6, "depth": depth})
 
-    chosen = choose_depth([run(2, [0.9, 0.5], [0, 1]), run(4, [0.8, 0.5], [1, 0])])
+    chosen = choose_depth([run(2, [0.9, 0.5], [0, 1]), run(4, [0.8, 0.5], [1, 0])], {})
     assert list(chosen["depth"]) == [2, 4]
-    assert list(choose_depth([run(2, 0.9, 0), run(4, 0.8, 0)[:1]])["repeat"]) == [0]
+    assert list(choose_depth([run(2, 0.9, 0), run(4, 0.8, 0)[:1]], {})["repeat"]) == [0]
 
 
 def test_evaluate_is_repeatable_for_every_kind_of_input_and_leaves_the_seed_alone(planted):

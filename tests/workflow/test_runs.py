@@ -87,11 +87,16 @@ def test_a_mistyped_key_stops_the_run_before_any_job(snakemake, tmp_path):
 
 
 def test_a_full_disk_leaves_no_file_and_one_line(built, tmp_path):
-    splits = '{"splits": {"protocol": "ratios", "ratios": [0.25], "repeats": 1, "seed": 0}}'
+    splits = json.dumps(
+        {
+            "kind": "majority",
+            "splits": {"protocol": "ratios", "ratios": [0.25], "repeats": 1, "seed": 0},
+        }
+    )
     flags = [f"--graph={built}/results/graphs/karate", f"--settings={splits}"]
-    flags += ["--out=runs/majority.parquet", "--scores=scores.npz", "--log=job.log"]
+    flags += ["--output=runs/majority.parquet", "--scores=scores.npz", "--log=job.log"]
     result = subprocess.run(
-        [sys.executable, "-B", ROOT / "workflow_scripts/majority.py", *flags],
+        [sys.executable, "-B", ROOT / "workflow_scripts/train.py", *flags],
         cwd=tmp_path,
         capture_output=True,
         text=True,

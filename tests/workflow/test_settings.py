@@ -6,9 +6,9 @@ import yaml
 
 from sdgnn import SdgnnError, methods
 from sdgnn.graphsap.search import SearchRecipe
-from sdgnn.pipeline import code, plan
+from sdgnn.pipeline import code, method_code, plan
+from sdgnn.protocols import PAPER_RATIOS
 from sdgnn.sources.features import DEFAULT_ENCODER
-from sdgnn.training.evaluate import RATIOS
 from sdgnn.training.loop import Recipe
 
 ROOT = Path(__file__).parents[2]
@@ -47,19 +47,21 @@ def test_the_users_settings_win_over_the_demos(load_config):
 
 
 def test_the_librarys_defaults_are_the_configs():
-    assert Recipe(**DEFAULTS["training"]) == Recipe() and list(RATIOS) == DEFAULTS["ratios"]
+    assert Recipe(**DEFAULTS["training"]) == Recipe() and list(PAPER_RATIOS) == DEFAULTS["ratios"]
     settings = plan.run_settings(DEFAULTS, "public", "cora", "graphsap_depth2")
-    assert SearchRecipe(**plan.search_settings(settings, 0)["search"]) == SearchRecipe()
+    recipe = SearchRecipe(**settings["search"], layer=settings["layer"], lam=settings["lambda"])
+    assert recipe == SearchRecipe()
     assert DEFAULTS["encoder"]["model"] == DEFAULT_ENCODER
 
 
 def test_a_changed_method_changes_its_own_rerun_key_alone(tmp_path, monkeypatch):
     package = shutil.copytree(code.PACKAGE, tmp_path / "sdgnn", ignore=lambda *_: ["__pycache__"])
     monkeypatch.setattr(code, "PACKAGE", package)
+    monkeypatch.setattr(method_code, "PACKAGE", package)
     scripts = ROOT / "workflow_scripts"
-    jobs = {name: [scripts / f"{name}.py"] for name in ("embed", "classify", "search_graphsap")}
-    for name in ("gcn", "gin"):
-        jobs[name] = [scripts / "train_baseline.py", package / methods.model_file(name)]
+    jobs = {name: [scripts / f"{name}.py"] for name in ("embed", "search_graphsap")}
+    for name in ("gcn", "gin", "sdgnn_dgs0", "majority"):
+        jobs[name] = [scripts / "train.py", *method_code.files_of(methods.method(name))]
 
     def keys():
         code.digest.cache_clear()
@@ -73,6 +75,6 @@ def test_a_changed_method_changes_its_own_rerun_key_alone(tmp_path, monkeypatch)
 
     assert affected("models/gcn.py", "# a comment\n") == set()
     assert affected("models/gcn.py", "EDIT = 1\n") == {"gcn"}
-    assert affected("aggregation/reassign.py", "EDIT = 1\n") == {"embed"}
-    assert affected("training/loop.py", "EDIT = 1\n") == set(jobs) - {"embed"}
+    assert affected("aggregation/reassign.py", "EDIT = 1\n") == {"embed", "sdgnn_dgs0"}
+    assert affected("training/loop.py", "EDIT = 1\n") == set(jobs) - {"embed", "majority"}
     code._read.cache_clear()

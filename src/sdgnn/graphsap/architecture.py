@@ -21,6 +21,13 @@ class Architecture:
     layers: dict[int, dict[int, str]]
     readout: dict[int, str]
 
+    def to_text(self) -> str:
+        return json.dumps({"layers": self.layers, "readout": self.readout})
+
+    @classmethod
+    def from_text(cls, text: str) -> "Architecture":
+        return _parse(json.loads(text))
+
     def pruned(self) -> "Architecture":
         """Without the layers that feed nothing."""
         used = set(self.readout)
@@ -70,19 +77,23 @@ def read_architecture(path: Path) -> Architecture:
     """Read a file that a search wrote or a user edited."""
     try:
         content = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
-        content = storage.checked({"format": storage.FORMAT} | _mapping(content, "the file"), path)
-        if set(content) != {"layers", "readout"}:
-            raise SdgnnError(f"expected the keys 'layers' and 'readout', not {sorted(content)}.")
-        numbered = {_number(j): v for j, v in _mapping(content["layers"], "'layers'").items()}
-        if 0 in numbered:
-            raise SdgnnError("layer 0 is the input, and takes no connections.")
-        layers: dict[int, dict[int, str]] = {}
-        for j in sorted(numbered):
-            layers[j] = _inputs(numbered[j], f"layer {j}", {0, *layers})
-        readout = _inputs(content["readout"], "the readout", {0, *layers})
+        return _parse(
+            storage.checked({"format": storage.FORMAT} | _mapping(content, "the file"), path)
+        )
     except (ValueError, TypeError) as error:
         raise SdgnnError(f"Architecture {path}: {error}") from error
-    return Architecture(layers, readout).pruned()
+
+
+def _parse(content: dict[str, Any]) -> Architecture:
+    if set(content) != {"layers", "readout"}:
+        raise SdgnnError(f"expected the keys 'layers' and 'readout', not {sorted(content)}.")
+    numbered = {_number(j): v for j, v in _mapping(content["layers"], "'layers'").items()}
+    if 0 in numbered:
+        raise SdgnnError("layer 0 is the input, and takes no connections.")
+    layers: dict[int, dict[int, str]] = {}
+    for j in sorted(numbered):
+        layers[j] = _inputs(numbered[j], f"layer {j}", {0, *layers})
+    return Architecture(layers, _inputs(content["readout"], "the readout", {0, *layers})).pruned()
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -16,15 +16,16 @@ from sdgnn.graphsap.network import Network
 from sdgnn.models.base import Inputs
 from sdgnn.training.adam import Adam
 from sdgnn.training.loop import Targets, seeded
-from sdgnn.training.runs import CURVES
 from sdgnn.training.splits import Split
 
 _SMOOTHING = 9  # steps
+_CLEAR_FALL = 0.02  # of the loss
 
 
 @dataclass(frozen=True)
 class SearchRecipe:
     steps: int = 150
+    patience: int = 20
     unrolled: bool = True
     alpha_lr: float = 0.003
     alpha_weight_decay: float = 1e-3
@@ -43,8 +44,8 @@ class Search:
         self, data: Inputs, y: np.ndarray, split: Split, depth: int, recipe: SearchRecipe
     ) -> None:
         self.data, self.recipe = data, recipe
-        self.train = Targets(y, [split.train], data.device)
-        self.val = Targets(y, [split.val], data.device)
+        self.train = Targets(y, split.train, split.train, data.device)
+        self.val = Targets(y, split.val, split.train, data.device)
         every = torch.ones(depth + 1, depth + 1).tril()[..., None].repeat(1, 1, 2)
         numbers = list(range(1, depth + 1))
         self.network = Network(
@@ -57,14 +58,14 @@ class Search:
         self._of_alpha = Adam([self.alpha], recipe.alpha_lr, recipe.alpha_weight_decay)
 
     def loss(self, part: Targets, alpha: Tensor) -> tuple[Tensor, Tensor]:
-        """Loss and accuracy, with dropout on validation nodes too.
+        """Loss and main metric, with dropout on validation nodes too.
 
         Dropout's noise raises every maximum. Without it here, α would favour `max` merely to
         restore the scale that the weights were trained at.
         """
         connections = alpha.softmax(2)[..., :2] * self.network.connections
-        scores = self.network(self.data, part.rows, connections)[None]
-        return part.loss(scores)[0], part.accuracy(scores)[0]
+        scores = self.network(self.data, part.rows, connections)
+        return part.loss(scores), part.score(scores)
 
     def alpha_gradient(self) -> tuple[Tensor, Tensor, Tensor]:
         """Eq. 12's ∇α L_val(w − γ ∇w L_train(w, α), α), with that validation loss and accuracy.
@@ -110,12 +111,18 @@ def _flat(tensors: Any) -> Tensor:
     return torch.cat([tensor.reshape(-1) for tensor in tensors])
 
 
-def best_step(val_losses: np.ndarray) -> int:
-    """The step with the least validation loss, smoothed, as dropout makes a single one noisy.
+def best_step(curves: list[list[float]]) -> int:
+    """The last step at which the validation loss, smoothed against dropout's noise, clearly fell.
 
-    Later the weights overfit, and `zero` wins connections merely by shrinking the scores.
+    Later the weights overfit. The loss then stays level only because `zero` wins connection after
+    connection to shrink the scores, so a least value on that level is no better architecture.
     """
-    return int(uniform_filter1d(val_losses, _SMOOTHING, mode="nearest").argmin())
+    _, _, losses, _ = np.array(curves).T
+    smoothed, best = uniform_filter1d(losses, _SMOOTHING, mode="nearest"), 0
+    for step, loss in enumerate(smoothed):
+        if loss < (1 - _CLEAR_FALL) * smoothed[best]:
+            best = step
+    return best
 
 
 def search(
@@ -125,10 +132,11 @@ def search(
     curves, alphas = [], []
     with seeded(split.seed + 2, data.device):
         state = Search(data, y, split, depth, recipe)
-        for _ in trange(recipe.steps, disable=None, delay=1, leave=False):
+        for step in trange(recipe.steps, disable=None, delay=1, leave=False):
             curves.append(state.step())
             alphas.append(state.alpha.detach().cpu().numpy().copy())
+            if step - best_step(curves) >= recipe.patience:
+                break
     if not state.alpha.isfinite().all():
         raise SdgnnError("The search diverged: scale the features, or lower `graphsap.search.lr`.")
-    history = np.array(curves)
-    return discretise(alphas[best_step(history[:, CURVES.index("val_loss")])]), history
+    return discretise(alphas[best_step(curves)]), np.array(curves)

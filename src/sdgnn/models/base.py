@@ -22,6 +22,7 @@ class Inputs:
     """A graph on a device, without its labels. Each operator is built when first used.
 
     Attributes:
+        num_classes: how many scores a node gets; 1 where the target is a number.
         widths: the column prefixes that make up an `Embedding`; for plain features, their width.
         component_labels: for each entry of `adjacency`, its component in that neighbourhood.
     """
@@ -80,18 +81,18 @@ class Inputs:
 
 
 class Model(nn.Module):
-    """A node classifier. `forward(data, rows)` gives the class scores of the nodes `rows`."""
+    """`build(data, hidden, depth)` creates the layers, and takes the method's own settings too.
+
+    `forward(data, rows)` gives the scores of the nodes `rows`, `data.num_classes` for each.
+    """
 
     per_node = False  # a node's scores depend on its own features alone, so rows can go in blocks
+    build: Callable[..., None]
 
-    def __init__(self, data: Inputs, hidden: int, dropout: float, depth: int) -> None:
+    def __init__(self, data: Inputs, hidden: int, dropout: float, depth: int, **own: Any) -> None:
         super().__init__()
         self.rate = dropout
-        self.build(data, hidden, depth)
-
-    def build(self, data: Inputs, hidden: int, depth: int) -> None:
-        """Create the layers."""
-        raise NotImplementedError
+        self.build(data, hidden, depth, **own)
 
     def drop(self, x: Tensor) -> Tensor:
         return dropout(x, self.rate, self.training)

@@ -15,17 +15,25 @@ from sdgnn.ops.products import Input
 _COMMUNITY, _ISOLATED, _OWN, _PROJECTIONS = 0, 1, 2, 4
 
 
+def _component_labels(data: Inputs) -> np.ndarray:
+    if data.component_labels is not None:
+        return data.component_labels
+    from sdgnn.aggregation.components import find_components
+
+    return find_components(data.adjacency).labels
+
+
 def _groups(data: Inputs) -> tuple[Sparse, Pattern]:
     """The map from projections to messages, a row for each group; and each node's groups.
 
     A component of two or more neighbours is a group, and the lone neighbours together form one.
     A node without neighbours has an empty group of that second type.
     """
-    n, adjacency = data.num_nodes, data.adjacency
+    n, adjacency, labels = data.num_nodes, data.adjacency, _component_labels(data)
     owner = np.repeat(np.arange(n), data.degree)
-    component = adjacency.indptr[owner] + data.component_labels
+    component = adjacency.indptr[owner] + labels
     lone = np.bincount(component, minlength=1)[component] == 1
-    keys = owner * (n + 1) + np.where(lone, n, data.component_labels)
+    keys = owner * (n + 1) + np.where(lone, n, labels)
     keys, group = np.unique(
         np.r_[keys, np.flatnonzero(data.degree == 0) * (n + 1) + n], return_inverse=True
     )

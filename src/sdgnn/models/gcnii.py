@@ -1,4 +1,4 @@
-"""GCNII (Chen et al., 2020), with its authors' Cora values α = 0.1 and λ = 0.5."""
+"""GCNII (Chen et al., 2020). `theta` is its authors' λ, as in PyG."""
 
 from torch import Tensor, nn
 
@@ -8,10 +8,10 @@ from sdgnn.models.linear import Linear
 
 
 class GCNII(Model):
-    def build(self, data: Inputs, hidden: int, depth: int) -> None:
+    def build(self, data: Inputs, hidden: int, depth: int, alpha: float, theta: float) -> None:
         self.input = Linear(data.num_features, hidden)
         self.convs = nn.ModuleList(
-            GCN2Conv(hidden, alpha=0.1, theta=0.5, layer=layer, normalize=False)
+            GCN2Conv(hidden, alpha=alpha, theta=theta, layer=layer, normalize=False)
             for layer in range(1, depth + 1)
         )
         self.output = Linear(hidden, data.num_classes)

@@ -9,16 +9,15 @@ from sdgnn.models.base import Inputs, Model
 from sdgnn.models.convs import GraphConv
 from sdgnn.models.linear import Linear
 
-_HOPS = 2
 _MOST_NODES = 100_000  # an epoch then takes minutes
 
 
 class SATLayer(Model):
     """Attention over all nodes, whose queries and keys describe each node's subtree."""
 
-    def build(self, data: Inputs, hidden: int, depth: int) -> None:
-        self.convs = nn.ModuleList(GraphConv(hidden, hidden) for _ in range(_HOPS))
-        joined = (_HOPS + 1) * hidden
+    def build(self, data: Inputs, hidden: int, depth: int, hops: int) -> None:
+        self.convs = nn.ModuleList(GraphConv(hidden, hidden) for _ in range(hops))
+        joined = (hops + 1) * hidden
         self.structure = nn.Sequential(nn.BatchNorm1d(joined), Linear(joined, hidden))
         self.query, self.key, self.value = (Linear(hidden, hidden, bias=False) for _ in range(3))
         self.project = Linear(hidden, hidden)
@@ -39,14 +38,16 @@ class SATLayer(Model):
 
 
 class SAT(Model):
-    def build(self, data: Inputs, hidden: int, depth: int) -> None:
+    def build(self, data: Inputs, hidden: int, depth: int, hops: int) -> None:
         if data.num_nodes > _MOST_NODES:
             raise SdgnnError(
                 f"SAT compares all pairs of nodes, and takes at most {_MOST_NODES:,}. Leave it "
                 "out with the setting budgets: {no_sat: {methods: [sat], skip: true}}"
             )
         self.input = Linear(data.num_features, hidden, bias=False)
-        self.layers = nn.ModuleList(SATLayer(data, hidden, self.rate, 1) for _ in range(depth))
+        self.layers = nn.ModuleList(
+            SATLayer(data, hidden, self.rate, 1, hops=hops) for _ in range(depth)
+        )
         self.output = nn.Sequential(
             Linear(hidden, hidden), nn.ReLU(), Linear(hidden, data.num_classes)
         )

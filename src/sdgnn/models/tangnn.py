@@ -11,7 +11,6 @@ from sdgnn.ops.noise import generator
 from sdgnn.ops.operators import Sparse
 from sdgnn.ops.products import Input
 
-_TOP = 20
 _FIRST_CAP, _LATER_CAP = 5, 10
 
 
@@ -31,8 +30,9 @@ def _fixed_samples(data: Inputs) -> dict[int, Sparse]:
 
 
 class TANGNNLayer(nn.Module):
-    def __init__(self, inputs: int, hidden: int) -> None:
+    def __init__(self, inputs: int, hidden: int, top: int) -> None:
         super().__init__()
+        self.top = top
         self.first, self.second = SAGEConv(inputs, hidden), SAGEConv(hidden, hidden)
         self.anchor = nn.Buffer(torch.randn(hidden))
         self.attention = nn.TransformerEncoderLayer(hidden, 1, 4 * hidden, dropout=0.0)
@@ -42,14 +42,14 @@ class TANGNNLayer(nn.Module):
     def summary(self, z: Tensor) -> Tensor:
         """One vector for the whole graph, from the nodes most like the anchor."""
         likeness = torch.cosine_similarity(z.detach(), self.anchor[None])
-        return self.attention(z.index_select(0, likeness.topk(min(_TOP, len(z)))[1])).mean(0)
+        return self.attention(z.index_select(0, likeness.topk(min(self.top, len(z)))[1])).mean(0)
 
 
 class TANGNN(Model):
-    def build(self, data: Inputs, hidden: int, depth: int) -> None:
+    def build(self, data: Inputs, hidden: int, depth: int, top: int) -> None:
         data.cached(_fixed_samples)
         widths = [data.num_features, *[2 * hidden] * (depth - 1)]
-        self.layers = nn.ModuleList(TANGNNLayer(width, hidden) for width in widths)
+        self.layers = nn.ModuleList(TANGNNLayer(width, hidden, top) for width in widths)
         self.output = nn.Sequential(
             Linear(2 * hidden, 2 * hidden), nn.ReLU(), Linear(2 * hidden, data.num_classes)
         )

@@ -87,7 +87,7 @@ class Catalogue:
                 self.spec(name)
 
     def _method(self, name: str) -> methods.Method:
-        return methods.method(name)
+        return plan.method(self.config, name)
 
     def _with_own(self, names: list[str]) -> list[str]:
         defined = self.config.get("methods", {})
@@ -164,7 +164,8 @@ class Catalogue:
         for depth in sorted(spec.get("depths") or grid):
             name = f"{method}_depth{depth}"
             skip = self._skipped(protocol, dataset, name)
-            if entry.kind == "sdgnn" and depth == self.config["sdgnn"]["layers"]:
+            layers = entry.given.get("embedding.layers", [self.config["sdgnn"]["layers"]])
+            if entry.kind == "sdgnn" and layers == [depth]:
                 name, skip = method, skip or budget["skip"]  # the same model: train it once
             runs.append(run | {"method": name, "family": method, "depth": depth, "skip": skip})
         if spec["kind"] == "depth":

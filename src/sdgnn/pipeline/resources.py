@@ -9,10 +9,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sdgnn import methods, storage
-from sdgnn.pipeline import plan
+from sdgnn import storage
+from sdgnn.aggregation.options import Options
+from sdgnn.auto.memory import FOLDS, bytes_of_a_fit
+from sdgnn.pipeline import paths, plan
 from sdgnn.pipeline.config import Config
+from sdgnn.training.choices import Settings, candidates
 
+Counts = dict[str, Any]  # the footer of a stored graph
 MB = 1e6
 _PLAIN, _TORCH = 600, 1200  # MB for the interpreter and its imports
 _RATE = 2e9 * 60  # multiply-adds a minute, allowing for a slow, busy core
@@ -55,9 +59,9 @@ class Needs:
     minutes: float
 
 
-def size_mb(paths: Sequence[str]) -> float:
+def size_mb(names: Sequence[str]) -> float:
     """The size of files and folders; FileNotFoundError if one is still to be made."""
-    files = (file for path in map(Path, paths) for file in (path, *path.glob("*")))
+    files = (file for path in map(Path, names) for file in (path, *path.glob("*")))
     return sum(file.stat().st_size for file in files) / MB
 
 
@@ -69,62 +73,97 @@ def _counts(nodes: Path, modified: float) -> dict[str, Any]:
 def estimate(rule: str, config: Config, wildcards: Any, inputs: Sequence[str]) -> Needs:
     size = size_mb(inputs)
     if rule in _BY_SIZE:
-        encodes = rule == "user_graph" and "results/encoder.json" in inputs
+        encodes = rule == "user_graph" and paths.ENCODER in inputs
         fixed, mb, minutes = _BY_SIZE["encode_papers" if encodes else rule]
         return Needs(fixed + mb * size, minutes * size)
 
-    folder = Path("results/graphs", wildcards.dataset)
+    folder = paths.path(paths.GRAPH_DIR, dataset=wildcards.dataset)
     graph = _counts(folder / "nodes.parquet", (folder / "nodes.parquet").stat().st_mtime)
-    n, entries, classes = graph["nodes"], 2 * graph["edges"], len(graph["classes"])
+    features_mb = size_mb([f"{folder}/features.npz"])
     if rule == "embed":
-        return _embedding(config, wildcards.method, graph, size_mb([f"{folder}/features.npz"]))
-    if rule in ("auto", "predict"):
-        fits = 5 if rule == "predict" else _fits(_settings(config, wildcards))
-        work = (size * MB / 4 + n * 640) * 64 * 600 + entries * classes * 3000
-        each = 3 * size + n * (2000 + 200 * classes) / MB  # `predict` runs its fits at once
-        mb = _TORCH + 7 * size + n * 4000 / MB + each * (fits if rule == "predict" else 1)
-        return Needs(mb, fits * work / _RATE)
+        return _embedding(plan.embedding_options(config, wildcards.method), graph, features_mb)
+    if rule == "predict":
+        return _auto(graph, size, fits=FOLDS, at_once=FOLDS)
+    settings = plan.run_settings(config, wildcards.protocol, wildcards.dataset, wildcards.method)
+    fits = plan.count_splits(settings["splits"])
+    if rule == "auto":
+        return _auto(graph, size, fits, at_once=1)
 
-    settings = _settings(config, wildcards)
-    if rule == "classify":
-        hidden = settings["training"]["hidden"]
-        folder = Path("results/embeddings", wildcards.dataset, wildcards.method)
-        weights = hidden * sum(storage.read_json(folder / "embedding.json")["widths"])
-        mb = _TORCH + 5 * size + 4 * (8 * weights + 8 * n * hidden) / MB
-        epoch = size * MB / 4 * hidden / 4 + 10 * weights
-        return Needs(mb, _fits(settings) * settings["training"]["epochs"] * epoch / _RATE)
+    base, steps = plan.method(config, wildcards.method).base, []
+    for _, each in candidates(settings):
+        if rule == "classify":
+            steps.append(
+                _classifier(
+                    each, graph, size, features_mb, fits, varies=plan.varies(settings, "embedding")
+                )
+            )
+            continue
+        if rule == "search_graphsap" or ("search" in each and not plan.searches_apart(settings)):
+            searches = 1 if rule == "search_graphsap" else fits
+            passes = searches * 5 * each["search"]["steps"]
+            steps.append(_network(base, each, each["search"]["hidden"], passes, graph, size))
+        if rule == "search_graphsap":
+            break
+        epochs = fits * each["training"]["epochs"]
+        if each["kind"] == "own":
+            steps.append(_own_model(epochs, graph))
+        else:
+            steps.append(_network(base, each, each["training"]["hidden"], epochs, graph, size))
+    best_scores = 8 * fits * graph["nodes"] * _width(graph) / MB if "choices" in settings else 0
+    return Needs(max(step.mb for step in steps) + best_scores, sum(step.minutes for step in steps))
 
-    searching = rule == "search_graphsap"
-    recipe = settings["search" if searching else "training"]
-    hidden, depth, family = (
-        recipe["hidden"],
-        settings["depth"] or 64,
-        methods.family(wildcards.method),
-    )
-    states = n * hidden * depth * (30 + (depth if family == "densegcn" else 0))
-    attends = family == "gat" or settings.get("layer") == "gat"
-    states += entries * depth * (32 if attends else 4 * hidden if family == "combsage" else 2)
+
+def _width(graph: Counts) -> int:
+    return max(1, len(graph["classes"]))
+
+
+def _auto(graph: Counts, size: float, fits: int, at_once: int) -> Needs:
+    n, width = graph["nodes"], _width(graph)
+    work = (size * MB / 4 + n * 640) * 64 * 600 + 2 * graph["edges"] * width * 3000
+    scales = 1 if graph["classes"] else 2
+    mb = _TORCH + 7 * size + (n * 4000 + at_once * bytes_of_a_fit(size * MB, n, width)) / MB
+    return Needs(mb, scales * fits * work / _RATE)
+
+
+def _classifier(
+    settings: Settings, graph: Counts, size: float, features_mb: float, fits: int, varies: bool
+) -> Needs:
+    """`size` is that of the stored embedding; one that `varies` is computed in the job."""
+    options, hidden = Options(**settings["embedding"]), settings["training"]["hidden"]
+    size = _embedding_mb(options, graph, features_mb) if varies else size
+    weights = hidden * sum(options.widths(graph["features"]))
+    mb = _TORCH + 5 * size + 4 * (8 * weights + 8 * graph["nodes"] * hidden) / MB
+    epoch = size * MB / 4 * hidden / 4 + 10 * weights
+    return Needs(mb, fits * settings["training"]["epochs"] * epoch / _RATE)
+
+
+def _network(
+    name: str, settings: Settings, hidden: int, epochs: int, graph: Counts, size: float
+) -> Needs:
+    n, entries, depth = graph["nodes"], 2 * graph["edges"], settings["depth"] or 64
+    states = n * hidden * depth * (30 + (depth if name == "densegcn" else 0))
+    heads = settings.get("arguments", {}).get("heads", 8 if settings.get("layer") == "gat" else 0)
+    states += entries * depth * (4 * hidden if name == "combsage" else 4 * heads or 2)
     epoch = size * MB / 4 * hidden + 4 * states + n * hidden * depth**2 + entries * hidden * depth
-    epoch += n * n * hidden * depth if family == "sat" else 0
-    epochs = 5 * recipe["steps"] if searching else _fits(settings) * recipe["epochs"]
+    epoch += n * n * hidden * depth if name == "sat" else 0
     weights = 8 * 4 * graph["features"] * hidden
     return Needs(_TORCH + 12 * size + 4 * (states + weights) / MB, epochs * epoch / _RATE)
 
 
-def _settings(config: Config, wildcards: Any) -> dict[str, Any]:
-    return plan.run_settings(config, wildcards.protocol, wildcards.dataset, wildcards.method)
+def _own_model(epochs: int, graph: Counts) -> Needs:
+    """A guess: dense features, and a message for each edge, as wide as they are and then 128."""
+    n, entries, features = graph["nodes"], 2 * graph["edges"], graph["features"]
+    values = (3 * n + entries) * features + (n + entries) * 128 * 8
+    return Needs(_TORCH + 4 * values / MB, epochs * (n * features * 128 + 4 * values) / _RATE)
 
 
-def _fits(settings: dict[str, Any]) -> int:
-    return plan.count_splits(settings["splits"])
-
-
-def _embedding(config: Config, name: str, graph: dict[str, Any], features_mb: float) -> Needs:
+def _embedding_mb(options: Options, graph: Counts, features_mb: float) -> float:
     """Each layer doubles the width, and fills a sparse row in by up to the degree."""
-    method, degree = methods.method(name), 2 * graph["edges"] / max(graph["nodes"], 1)
-    options = config["sdgnn"] | method.options
-    layers = method.depth or options["layers"]
-    hops = layers + (options["sgcn_steps"] if options["strategy"].startswith("sgcn") else 0)
-    dense = graph["nodes"] * graph["features"] * 4 * 2**layers / MB
-    output = min(dense, features_mb * (2 + 2 * degree) ** hops)
+    degree = 2 * graph["edges"] / max(graph["nodes"], 1)
+    dense = graph["nodes"] * graph["features"] * 4 * 2**options.layers / MB
+    return min(dense, features_mb * (2 + 2 * degree) ** (options.layers + options.steps))
+
+
+def _embedding(options: dict[str, Any], graph: Counts, features_mb: float) -> Needs:
+    output = _embedding_mb(Options(**options), graph, features_mb)
     return Needs(_PLAIN + 3 * features_mb + 1.6 * output + graph["edges"] * 60 / MB, output / 100)

@@ -1,16 +1,16 @@
-"""Choose a depth on validation nodes."""
+"""Choose among runs that the workflow made at several depths, each in a job of its own."""
+
+from collections import defaultdict
 
 import pandas as pd
 
+from sdgnn.training.choices import Settings, rank
 
-def choose_depth(runs: list[pd.DataFrame]) -> pd.DataFrame:
-    """For each split, the fit with the best validation accuracy; ties go to the lower loss.
 
-    The choice is made split by split: one split's validation nodes are another's test nodes.
-    A split that some depth lacks is left out.
-    """
-    fits = pd.concat(runs, ignore_index=True)
-    split = ["train_ratio", "repeat"]
-    fits = fits[fits.groupby(split)["depth"].transform("size") == len(runs)]
-    fits = fits.sort_values(["val_accuracy", "val_loss"], ascending=[False, True])
-    return fits.drop_duplicates(split).sort_values(split).reset_index(drop=True)
+def choose_depth(runs: list[pd.DataFrame], settings: Settings) -> pd.DataFrame:
+    """Each split's best fit on its validation nodes. A split that some depth lacks is left out."""
+    by_split = defaultdict(list)
+    for row in pd.concat(runs).to_dict("records"):
+        by_split[row["train_ratio"], row["repeat"]].append(row)
+    complete = [rows for _, rows in sorted(by_split.items()) if len(rows) == len(runs)]
+    return pd.DataFrame(min(rows, key=lambda row: rank(row, settings)) for rows in complete)

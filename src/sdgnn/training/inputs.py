@@ -1,13 +1,13 @@
-"""A stored graph as a model's input."""
-
-from pathlib import Path
+"""A problem as a model's input."""
 
 from sdgnn.device import resolve
-from sdgnn.graphs.store import load_adjacency, load_features
 from sdgnn.models.base import Inputs
-from sdgnn.storage import read_meta
+from sdgnn.storage import read_arrays
+from sdgnn.training.problem import Problem
 
 
-def load_inputs(graph: Path, device: str) -> Inputs:
-    classes = read_meta(graph / "nodes.parquet")["classes"]
-    return Inputs(load_features(graph), len(classes), resolve(device), load_adjacency(graph))
+def model_inputs(problem: Problem) -> Inputs:
+    data = Inputs(problem.x, problem.width, resolve(problem.device), problem.adjacency)
+    if problem.components_file:
+        data.component_labels = read_arrays(problem.components_file)["labels"]
+    return data

@@ -1,5 +1,9 @@
-"""The one training loop: full-batch Adam with early stopping, for one split or many at once."""
+"""The one training loop: full-batch Adam with early stopping.
 
+Each fit trains alone, on any device, so its scores depend on its own split and settings only.
+"""
+
+import random
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -9,19 +13,18 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 from torch import Tensor
-from torch.func import functional_call, stack_module_state
-from tqdm import tqdm
 
 from sdgnn.errors import SdgnnError
-from sdgnn.graphs.graph import UNLABELLED
 from sdgnn.models.base import Inputs, Model
 from sdgnn.ops.noise import seeded_noise
+from sdgnn.tasks import METRICS, task_of
 from sdgnn.training.adam import Adam
-from sdgnn.training.runs import Fit
+from sdgnn.training.learner import progress
+from sdgnn.training.runs import Fit, State, nested, part
 from sdgnn.training.splits import Split
 
 Build = Callable[[Split], Model]
-_SEEDING = threading.RLock()  # all threads share torch's generator
+_SEEDING = threading.RLock()  # all threads share the global generators
 _BLOCK = 2**26  # feature values that a per-node model scores at a time
 
 
@@ -45,113 +48,112 @@ torch.empty(31 * 2**20, dtype=torch.uint8)
 
 @contextmanager
 def seeded(seed: int, device: torch.device) -> Iterator[None]:
-    """Seed torch inside the block, and leave the caller's random state as it was."""
+    """Seed torch, NumPy and `random` inside the block, and leave the caller's state as it was."""
     with _SEEDING, torch.random.fork_rng([device] if device.type == "cuda" else []):
+        of_python, of_numpy = random.getstate(), np.random.get_state()
         torch.manual_seed(seed)
-        yield
+        random.seed(seed)
+        np.random.seed(seed % 2**32)
+        try:
+            yield
+        finally:
+            random.setstate(of_python)
+            np.random.set_state(of_numpy)
 
 
 class Targets:
-    """The labels of one part of several splits, over the union of their nodes."""
+    """The targets of some nodes, on a device.
 
-    def __init__(self, y: np.ndarray, parts: Sequence[np.ndarray], device: torch.device) -> None:
-        rows = np.unique(np.concatenate(parts))
-        labels = np.stack([np.where(np.isin(rows, part), y[rows], UNLABELLED) for part in parts])
-        self.rows = torch.as_tensor(rows, device=device)
-        self.labels = torch.as_tensor(labels, device=device).long()
-        self.counts = (self.labels != UNLABELLED).sum(1)
+    A network learns numbers as standard scores among the `training` nodes: in their `units`.
+    """
+
+    def __init__(
+        self, y: np.ndarray, nodes: np.ndarray, training: np.ndarray, device: torch.device
+    ) -> None:
+        self.task = task_of(y)
+        self.units = origin, unit = self.task.units(y[training])
+        self.rows = torch.tensor(nodes, dtype=torch.long, device=device)
+        is_number = y.dtype.kind == "f"
+        self.truth = (y[nodes] - origin) / unit if is_number else y[nodes]
+        kind = torch.get_default_dtype() if is_number else torch.long
+        self.values = torch.tensor(self.truth, dtype=kind, device=device)
 
     def loss(self, scores: Tensor) -> Tensor:
-        """Each split's mean cross-entropy, from scores of shape splits × rows × classes."""
-        # Classes in the middle: torch then vectorises over the rows, not over a handful of classes.
-        losses = torch.nn.functional.cross_entropy(
-            scores.transpose(1, 2), self.labels, ignore_index=UNLABELLED, reduction="none"
-        )
-        return losses.sum(1) / self.counts
+        return self.task.training_loss(self.values, scores)
 
-    def accuracy(self, scores: Tensor) -> Tensor:
-        return (scores.argmax(2) == self.labels).sum(1) / self.counts
+    def score(self, scores: Tensor) -> Tensor:
+        """The task's main metric."""
+        return self.task.training_score(self.values, scores)
 
-
-class _Batch:
-    """Models of one shape, run as one. Every tensor of `state` has a leading axis of models."""
-
-    def __init__(self, models: Sequence[Model], data: Inputs) -> None:
-        self.model, self.data = models[0], data
-        self.stacked = stack_module_state(list(models)) if len(models) > 1 else None
-        if self.stacked:
-            self.parameters = list(self.stacked[0].values())
-            self.state = [t.detach() for t in (*self.parameters, *self.stacked[1].values())]
-        else:
-            self.parameters = list(self.model.parameters())
-            self.state = [t.detach()[None] for t in (*self.parameters, *self.model.buffers())]
-
-    def __call__(self, rows: Tensor, training: bool) -> Tensor:
-        if self.model.training != training:
-            self.model.train(training)
-        with torch.set_grad_enabled(training):
-            if not self.stacked:
-                return self.model(self.data, rows)[None]
-            return torch.vmap(
-                lambda state: functional_call(self.model, state, (self.data, rows)),
-                randomness="same",
-            )(self.stacked)
-
-    def score_all(self) -> np.ndarray:
-        data = self.data
-        step = max(1, _BLOCK // data.num_features) if self.model.per_node else data.num_nodes
-        blocks = torch.arange(data.num_nodes, device=data.device).split(step)
-        return torch.cat([self(rows.clone(), False) for rows in blocks], dim=1).cpu().numpy()
+    def shortfall(self, watched: str, scores: Tensor, loss: float, main: float) -> float:
+        """What early stopping lowers. The loss stands in for a metric that these nodes lack."""
+        if watched == "loss" or not np.isfinite(loss):
+            return loss
+        metric, value = METRICS[watched], main
+        if watched != self.task.main_metric:
+            value = metric.measure(self.truth, self.task.estimates(scores.cpu().numpy()))
+        if not np.isfinite(value):
+            return loss
+        return -value if metric.higher_is_better else value
 
 
-def _copy(targets: list[Tensor], sources: list[Tensor], chosen: np.ndarray) -> None:
-    which = slice(None) if chosen.all() else torch.as_tensor(np.flatnonzero(chosen))
+def _tensors(model: Model) -> list[Tensor]:
+    return [*model.parameters(), *model.buffers()]
+
+
+@torch.no_grad()
+def _copy(targets: list[Tensor], sources: list[Tensor]) -> None:
     for target, source in zip(targets, sources, strict=True):
-        target[which] = source[which]
+        target.copy_(source)
 
 
-def fit_together(
-    build: Build, data: Inputs, y: np.ndarray, splits: Sequence[Split], recipe: Recipe
-) -> list[Fit]:
-    """Train a model for each split, as one batch. Each stops, and keeps its best weights, alone."""
+@torch.no_grad()
+def _score_all(model: Model, data: Inputs, units: Sequence[float]) -> np.ndarray:
+    model.eval()
+    step = max(1, _BLOCK // data.num_features) if model.per_node else data.num_nodes
+    blocks = torch.arange(data.num_nodes, device=data.device).split(step)
+    scores = torch.cat([model(data, rows.clone()) for rows in blocks]).cpu().numpy()
+    origin, unit = units
+    return scores if (origin, unit) == (0, 1) else origin + unit * scores.astype(np.float64)
+
+
+def fit_one(
+    build: Build, data: Inputs, y: np.ndarray, split: Split, recipe: Recipe, keep: bool = False
+) -> Fit:
+    """Train a model, and go back to its best weights. With `keep`, the fit's state holds them.
+
+    Several threads may call this at once, for models that draw from `ops.noise` alone.
+    """
     start = time.perf_counter()
-    models = []
-    for split in splits:
-        with seeded(split.seed, data.device):
-            models.append(build(split).to(data.device))
-    batch = _Batch(models, data)
-    train = Targets(y, [split.train for split in splits], data.device)
-    val = Targets(y, [split.val for split in splits], data.device)
-    optimiser = Adam(batch.parameters, recipe.lr, recipe.weight_decay)
-    kept = [tensor.clone() for tensor in batch.state]
-    best, best_epoch = np.full(len(splits), np.inf), np.zeros(len(splits), int)
-    curves = []
-    with seeded_noise(splits[0].seed + 1, data.device):
+    with seeded(split.seed, data.device):
+        model = build(split).to(data.device)
+    train, val = (Targets(y, nodes, split.train, data.device) for nodes in (split.train, split.val))
+    watched = val.task.watched(recipe.monitor)
+    optimiser = Adam(list(model.parameters()), recipe.lr, recipe.weight_decay)
+    kept = [tensor.detach().clone() for tensor in _tensors(model)]
+    best, best_epoch, curves = np.inf, 0, []
+    with seeded_noise(split.seed + 1, data.device), torch.enable_grad():
         for epoch in range(1, recipe.epochs + 1):
-            running = epoch - best_epoch <= recipe.patience
-            if not running.any():
-                break
-            scores = batch(train.rows, training=True)
+            scores = model.train()(data, train.rows)
             loss = train.loss(scores)
-            loss.sum().backward()
+            loss.backward()
             optimiser.step()
 
-            held_out = batch(val.rows, training=False)
-            figures = loss, train.accuracy(scores), val.loss(held_out), val.accuracy(held_out)
-            curves.append(torch.stack(figures, dim=1).detach().cpu().numpy())
-            watched = curves[-1][:, 2] if recipe.monitor == "loss" else -curves[-1][:, 3]
-            if (better := running & (watched < best)).any():
-                best[better], best_epoch[better] = watched[better], epoch
-                _copy(kept, batch.state, better)
-    if not best_epoch.all():
+            with torch.no_grad():
+                held_out = model.eval()(data, val.rows)
+                figures = loss, train.score(scores), val.loss(held_out), val.score(held_out)
+                curves.append(torch.stack(figures).cpu().numpy())
+            if (shortfall := val.shortfall(watched, held_out, *curves[-1][2:])) < best:
+                best, best_epoch = shortfall, epoch
+                _copy(kept, _tensors(model))
+            if epoch - best_epoch >= recipe.patience:
+                break
+    if not best_epoch:
         raise SdgnnError("The validation loss is not finite: scale the features, or lower `lr`.")
-    _copy(batch.state, kept, best_epoch > 0)
-    scores_by_split, history = batch.score_all(), np.stack(curves, axis=1)
-    seconds = (time.perf_counter() - start) / len(splits)
-    return [
-        Fit(split, scores_by_split[i], seconds, history[i, : best_epoch[i] + recipe.patience])
-        for i, split in enumerate(splits)
-    ]
+    _copy(_tensors(model), kept)
+    state = _state(model, train.units) if keep else {}
+    everyone = _score_all(model, data, train.units)
+    return Fit(split, everyone, time.perf_counter() - start, np.stack(curves), state)
 
 
 def fit_all(
@@ -160,20 +162,28 @@ def fit_all(
     y: np.ndarray,
     splits: Sequence[Split],
     recipe: Recipe,
-    batch_size: int | None = None,
+    keep: bool = False,
 ) -> Iterator[Fit]:
-    """A fit for each split: one at a time on CPU, and on CUDA as many as fit on the card."""
-    size = batch_size or (len(splits) if data.device.type == "cuda" else 1)
-    done = 0
-    with tqdm(total=len(splits), unit="fit", disable=None, delay=1, leave=False) as bar:
-        while done < len(splits):
-            try:
-                fits = fit_together(build, data, y, splits[done : done + size], recipe)
-            except torch.OutOfMemoryError:
-                if size == 1:
-                    raise
-                size = (size + 1) // 2
-                continue
-            done += len(fits)
-            bar.update(len(fits))
-            yield from fits
+    """A fit for each split in turn. Whatever generator a model draws from is seeded."""
+    for split in progress(splits):
+        with seeded(split.seed + 3, data.device):
+            fit = fit_one(build, data, y, split, recipe, keep)
+        yield fit
+
+
+def _state(model: Model, units: Sequence[float]) -> State:
+    weights = {name: t.numpy(force=True) for name, t in model.state_dict().items()}
+    return nested("weights", weights) | {"units": np.array(units, np.float64)}
+
+
+def scores_from(state: State, build: Callable[[], Model], data: Inputs) -> np.ndarray:
+    """Every node's scores, by the weights that a fit kept, on its own graph or another."""
+    weights = {name: torch.tensor(values) for name, values in part(state, "weights").items()}
+    with seeded(0, data.device):
+        model = build().to(data.device)
+        try:
+            model.load_state_dict(weights)
+        except RuntimeError as error:
+            cause = " ".join(str(error).split())
+            raise SdgnnError(f"The fitted weights do not suit this model. {cause}") from error
+        return _score_all(model, data, state["units"].tolist())

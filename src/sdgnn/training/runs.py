@@ -1,5 +1,6 @@
 """A run: the scores of one method's fits on one dataset, a row for each fit."""
 
+import json
 import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,56 +12,88 @@ import numpy as np
 import pandas as pd
 
 from sdgnn import __version__, storage
-from sdgnn.tasks import task_of
-from sdgnn.training.splits import Split, make_splits
+from sdgnn.tasks import Task, task_of
+from sdgnn.training.splits import Split
 
-CURVES = ["train_loss", "train_accuracy", "val_loss", "val_accuracy"]
+State = dict[str, np.ndarray]
 _PACKAGES = ("numba", "numpy", "scipy", "torch", "torch-geometric")
 log = logging.getLogger("sdgnn")
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A trained model's class scores (logits) for every node, and its `CURVES` by epoch."""
+    """One method trained on one split.
+
+    Attributes:
+        scores: a row for every node: a logit for each class, or the predicted number.
+        curves: a row for each epoch: loss and main metric on training, then on validation nodes.
+        state: what was learned, if it was asked for. `Learner.scores` applies it to a graph.
+        chosen: the values that validation took from lists, by their place in the settings.
+    """
 
     split: Split
     scores: np.ndarray
     seconds: float
-    curves: np.ndarray = field(default_factory=lambda: np.empty((0, len(CURVES))))
+    curves: np.ndarray = field(default_factory=lambda: np.empty((0, 4)))
+    state: State = field(default_factory=dict)
+    chosen: dict[str, Any] = field(default_factory=dict)
+
+
+def nested(name: str, state: State) -> State:
+    """`state`, renamed to be the part `name` of a larger one."""
+    return {f"{name}/{key}": values for key, values in state.items()}
+
+
+def part(state: State, name: str) -> State:
+    """The inverse of `nested`."""
+    prefix = f"{name}/"
+    return {key.removeprefix(prefix): v for key, v in state.items() if key.startswith(prefix)}
+
+
+def validate(fit: Fit, y: np.ndarray) -> dict[str, float]:
+    """Every metric of the task, and its loss, on the validation nodes."""
+    task, held_out = task_of(y), (y[fit.split.val], fit.scores[fit.split.val])
+    found = task.measure(*held_out) | {"loss": task.loss(*held_out)}
+    return {f"val_{name}": value for name, value in found.items()}
 
 
 def measure(fit: Fit, y: np.ndarray) -> dict[str, Any]:
     """A fit's row: every metric of the task on the test nodes, then on the validation nodes."""
     split, task = fit.split, task_of(y)
-    held_out = y[split.val], fit.scores[split.val]
     return {
-        "train_ratio": split.ratio,
-        "repeat": split.repeat,
+        **split.columns(),
         **task.measure(y[split.test], fit.scores[split.test]),
-        **{f"val_{name}": value for name, value in task.measure(*held_out).items()},
-        "val_loss": task.loss(*held_out),
+        **validate(fit, y),
         "epochs": len(fit.curves),
         "seconds": fit.seconds,
     }
 
 
-def curve_table(curves: Iterable[tuple[Split, np.ndarray]]) -> pd.DataFrame:
+def run_row(fit: Fit, y: np.ndarray, settings: dict[str, Any]) -> dict[str, Any]:
+    """`measure`, with the fit's depth and, as JSON, whatever else validation chose."""
+    row = measure(fit, y) | {"depth": fit.chosen.get("depth", settings.get("depth", 0))}
+    chosen = {
+        place.removeprefix("training.").removeprefix("arguments.").removeprefix("embedding."): value
+        for place, value in fit.chosen.items()
+        if place != "depth"
+    }
+    return row | ({"chosen": json.dumps(chosen, default=repr)} if chosen else {})
+
+
+def curve_table(curves: Iterable[tuple[Split, np.ndarray]], task: Task) -> pd.DataFrame:
     """Curves in long form: a row for each split and epoch."""
+    names = [f"{nodes}_{name}" for nodes in ("train", "val") for name in ("loss", task.main_metric)]
     return pd.concat(
         pd.DataFrame(
             {"train_ratio": split.ratio, "repeat": split.repeat, "epoch": np.arange(len(curve)) + 1}
-            | dict(zip(CURVES, curve.T, strict=True))
+            | dict(zip(names, curve.T, strict=True))
         )
         for split, curve in curves
     )
 
 
-def load_splits(graph: Path, settings: dict[str, Any]) -> tuple[np.ndarray, list[Split]]:
-    """A stored graph's labels, and its splits under the arguments of `make_splits`."""
-    nodes = storage.read_parquet(graph / "nodes.parquet")
-    y = nodes["y"].to_numpy()
-    public = {"public": nodes["public_split"].to_numpy()} if "public_split" in nodes else None
-    return y, make_splits(y, **settings, stored=public)
+def versions() -> dict[str, str]:
+    return {"sdgnn": __version__} | {name: version(name) for name in _PACKAGES}
 
 
 def write_run(
@@ -75,20 +108,21 @@ def write_run(
     ratios = settings["splits"]["ratios"]
     rows, curves = [], []
     for fit in fits:
-        rows.append(measure(fit, y))
+        rows.append(run_row(fit, y, settings))
         curves.append((fit.split, fit.curves))
-        log.info("%s", ", ".join(f"{key} {value:.4g}" for key, value in rows[-1].items()))
+        shown = {key: f"{v:.4g}" if isinstance(v, float) else v for key, v in rows[-1].items()}
+        log.info("%s", ", ".join(f"{key} {value}" for key, value in shown.items()))
         if fit.split.repeat == 0 and (not ratios or fit.split.ratio == ratios[len(ratios) // 2]):
             storage.write_arrays(scores, scores=fit.scores, train_ratio=fit.split.ratio)
     about = storage.read_meta(graph / "nodes.parquet")
     meta = {
         "settings": settings,
-        "versions": {"sdgnn": __version__} | {name: version(name) for name in _PACKAGES},
+        "versions": versions(),
         "data": about["sha256"],
         "title": about.get("title", graph.name),
         "synthetic": about.get("synthetic", False),
     }
     names = {"dataset": graph.name, "method": run.stem}
-    frame = pd.DataFrame([names | row | {"depth": settings.get("depth", 0)} for row in rows])
+    frame = pd.DataFrame([names | row for row in rows])
     storage.write_parquet(run, frame, meta)
     return curves
