@@ -76,16 +76,20 @@ graphsap:
     monitor: accuracy
 
 pubmed:
-  # PubMed XML (plain or gzipped), Parquet tables or the SDGNN authors' JSON: files, folders or
-  # patterns. Without files, records come from E-utilities: those of `query`, or else of `journals`.
+  # Files, folders or patterns: PubMed XML, MEDLINE text (.nbib), lists of PMIDs, the website's CSV,
+  # Parquet tables or the SDGNN authors' JSON. Without files, records come from E-utilities: those
+  # of `query`, or else of `journals`, in `years`.
   files: []
   query: null
+  citations: null          # NIH's Open Citation Collection, to fill in what the records lack
+  mesh: null               # NLM's descriptor XML or an mtrees file; by default, downloaded from NLM
+  mesh_depth: 1            # branches of that tree. 1: categories (C), 2: C01, 3: C01.748, ...
+  # The rest is for the target `journals`; `corpus` takes every record.
   years: [2020]
   # Titles, abbreviations or NLM ids (in quotes), or a number N for the N largest journals.
   journals: [Aging (Albany NY), Ecotoxicology, Health Qual Life Outcomes, Oecologia]
-  topics: descriptor       # MeSH descriptors flagged as major; qualifier: a qualifier's flag counts too
-  mesh_tree: null          # NLM's mtrees file: count branches of the MeSH tree, not descriptors
-  mesh_depth: 1            # 1: categories (C), 2: subcategories (C01), 3: C01.748, ...
+  topics: descriptor       # the paper's rule, a star on the descriptor; qualifier: NLM's rule
+  mesh_tree: null          # a file of the MeSH tree: count its branches, not descriptors
   label: interdisciplinary # one topic or several; count: the number of topics
   keep_unlabelled: false   # keep papers without topics as unlabelled nodes, to predict their label
   eutils:                  # an API key is read from the environment variable NCBI_API_KEY
@@ -94,7 +98,7 @@ pubmed:
 
 # Turns titles and abstracts, and your own text columns, into features.
 encoder:
-  model: sentence-transformers/allenai-specter   # a Hugging Face name or a folder
+  model: sentence-transformers/allenai-specter   # a Hugging Face name, a folder, or tfidf
   precision: auto          # float32 on CPU and float16 on CUDA; or float32, or bfloat16
   cache: results/cache/text
   shards: 2                # parallel jobs for each PubMed graph

@@ -1,67 +1,31 @@
-"""Reads `pubmed.files` or E-utilities, and for the demo a synthetic corpus.
+"""Reads the parsed records. Writes results/pubmed/<study>/, results/pubmed/datasets/<dataset>/ and
+results/graphs/<dataset>/ for the journals and the whole year subgraph."""
 
-Writes results/pubmed/<study>/ (study `main` or `synthetic`), results/pubmed/datasets/<dataset>/
-and results/graphs/<dataset>/ for the journals and the whole year subgraph.
-"""
-
-from sdgnn.pubmed import plan as pubmed_plan
-from sdgnn.pubmed.files import checksum_file
-
-PUBMED_FILES = or_exit(pubmed_plan.local_files, config)
-PUBMED_SEARCHES = or_exit(pubmed_plan.searches, config)
+from sdgnn.pipeline.paths import STUDY, STUDY_DATASET
 
 JOURNALS = pubmed_plan.journal_datasets(config)
 SYNTHETIC_JOURNALS = pubmed_plan.SYNTHETIC_JOURNALS
-PUBMED_DATASETS = [*JOURNALS, pubmed_plan.CORPUS, *SYNTHETIC_JOURNALS]
-
-STUDY = "results/pubmed/{study}"
-STUDY_DATASET = "results/pubmed/datasets/{dataset}"
-DOWNLOAD = "results/pubmed/downloads/{source}"
-SYNTHETIC_XML = "results/pubmed/synthetic/synthetic.xml"
-PUBMED_DOWNLOADS = [ENCODER, *expand(DOWNLOAD + ".xml.gz", source=PUBMED_SEARCHES)]
-
-# Not a rule's `params`: another address must not fetch the records again.
-EUTILS = as_json(config["pubmed"]["eutils"])
+PUBMED_DATASETS = pubmed_plan.datasets(config)
 
 
-wildcard_constraints:
-    study="main|synthetic",
+def selected_folder(study):
+    """Where the study's papers are, before they get their labels."""
+    return STUDY.format(study=pubmed_plan.records_of(study))
 
 
-def made_source(w):
-    """The inputs of a source that the workflow makes itself; none for a user's file."""
-    if w.study == "synthetic":
-        return {"file": SYNTHETIC_XML, "report": []}
-    if w.source in PUBMED_SEARCHES:
-        stem = DOWNLOAD.format(source=w.source)
-        return {"file": stem + ".xml.gz", "report": stem + ".json"}
-    return {"file": [], "report": []}
-
-
-def source_file(w):
-    return made_source(w)["file"] or str(PUBMED_FILES[w.source])
-
-
-def source_contents(w):
-    if made_source(w)["file"]:
-        return []
-    return contents(PUBMED_FILES[w.source], checksum_file(PUBMED_FILES[w.source]))
-
-
-def mesh_tree_contents(w):
-    mesh_tree = pubmed_plan.label_rule(config, w.study)["mesh_tree"]
-    return contents(mesh_tree) if mesh_tree else []
-
-
-def parsed_files(w):
-    sources = ["synthetic"] if w.study == "synthetic" else [*PUBMED_FILES, *PUBMED_SEARCHES]
-    return expand(STUDY + "/records/{source}.parquet", study=w.study, source=sources)
+def label_tree(w):
+    """The file of the tree whose branches the study counts; none if it counts descriptors."""
+    if w.study == "main":
+        return or_exit(pubmed_plan.user_file, config, "mesh_tree") or ""
+    return MESH_TREE if w.study == pubmed_plan.NLM else ""
 
 
 def study_files(w):
     or_exit(pubmed_plan.journal_of, config, w.dataset)
-    names = ["years.parquet", "journals.parquet", "papers.parquet", "edges.npz"]
-    return expand(STUDY + "/{name}", study=pubmed_plan.study_of(w.dataset), name=names)
+    study = pubmed_plan.study_of(w.dataset)
+    selected = [f"{selected_folder(study)}/{name}.parquet" for name in ("years", "journals", "papers")]
+    labelled = expand(STUDY + "/{name}", study=study, name=["papers.parquet", "edges.npz"])
+    return list(dict.fromkeys(selected + labelled))
 
 
 def encoder_threads(w):
@@ -76,93 +40,16 @@ def shard_files(w):
     return expand(pattern, dataset=w.dataset, shard=range(shards), shards=shards)
 
 
-rule download_pubmed:
-    """Fetch the records of one journal, or of `pubmed.query`, from E-utilities."""
-    input:
-        before_download,
-    output:
-        records=DOWNLOAD + ".xml.gz",
-        report=DOWNLOAD + ".json",
-    log:
-        "results/logs/download_pubmed/{source}.log",
-    wildcard_constraints:
-        source=one_of(PUBMED_SEARCHES),
-    params:
-        search=lambda w: as_json(PUBMED_SEARCHES[w.source]),
-    resources:
-        **requests("download_pubmed"),
-    localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        "{PYTHON:q} {SCRIPTS:q}/download_pubmed.py"
-        " --search={params.search:q}"
-        " --service={EUTILS:q}"
-        " --records={output.records:q}"
-        " --report={output.report:q}"
-        " --log={log:q}"
-
-
-rule synthetic_pubmed:
-    """Generate the demo's synthetic records."""
-    input:
-        changed=changed("synthetic_pubmed"),
-    output:
-        records=SYNTHETIC_XML,
-    log:
-        "results/logs/synthetic_pubmed.log",
-    params:
-        code=code("synthetic_pubmed.py"),
-        key=key("synthetic_pubmed"),
-    resources:
-        **requests("synthetic_pubmed"),
-    localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        "{PYTHON:q} {SCRIPTS:q}/synthetic_pubmed.py"
-        " --output={output.records:q}"
-        " --log={log:q}" + RECEIPT
-
-
-rule parse_pubmed:
-    """Stream one source file into a table of its records and deletions."""
-    input:
-        unpack(made_source),
-        changed=changed("parse_pubmed"),
-    output:
-        records=STUDY + "/records/{source}.parquet",
-    log:
-        "results/logs/parse_pubmed/{study}/{source}.log",
-    wildcard_constraints:
-        source=r"[\w-]+",
-    params:
-        file=source_file,
-        content=source_contents,
-        code=code("parse_pubmed.py"),
-        key=key("parse_pubmed"),
-    resources:
-        **requests("parse_pubmed"),
-    conda:
-        ENVIRONMENT
-    shell:
-        "{PYTHON:q} {SCRIPTS:q}/parse_pubmed.py"
-        " --file={params.file:q}"
-        " --report={input.report:q}"
-        " --output={output.records:q}"
-        " --log={log:q}" + RECEIPT
-
-
 rule select_years:
     """Apply replacements and deletions across the files, then keep the chosen years."""
     input:
-        records=parsed_files,
+        records=lambda w: parsed_files(w.study),
         changed=changed("select_years"),
     output:
         papers=STUDY + "/years.parquet",
         journals=STUDY + "/journals.parquet",
     log:
-        "results/logs/select_years/{study}.log",
+        paths.log("select_years/{study}"),
     params:
         years=lambda w: as_json(pubmed_plan.years(config, w.study)),
         code=code("select_years.py"),
@@ -183,18 +70,23 @@ rule select_years:
 rule label_papers:
     """Label the papers by their MeSH topics, and link them by their citations."""
     input:
-        papers=STUDY + "/years.parquet",
-        journals=STUDY + "/journals.parquet",
+        papers=lambda w: selected_folder(w.study) + "/years.parquet",
+        journals=lambda w: selected_folder(w.study) + "/journals.parquet",
+        tree=lambda w: MESH_TREE if w.study == pubmed_plan.NLM else [],
+        collection=lambda w: [] if w.study == "synthetic" else FILTERED_CITATIONS,
         changed=changed("label_papers"),
     output:
         papers=STUDY + "/papers.parquet",
         edges=STUDY + "/edges.npz",
         funnel=STUDY + "/funnel.parquet",
     log:
-        "results/logs/label_papers/{study}.log",
+        paths.log("label_papers/{study}"),
     params:
-        settings=lambda w: as_json(pubmed_plan.label_rule(config, w.study)),
-        mesh_tree=mesh_tree_contents,
+        selected=lambda w: selected_folder(w.study),
+        study=STUDY,
+        rule=lambda w: as_json(pubmed_plan.label_rule(config, w.study)),
+        tree=label_tree,
+        content=lambda w: contents(label_tree(w)) if w.study == "main" and label_tree(w) else [],
         code=code("label_papers.py"),
         key=key("label_papers"),
     resources:
@@ -203,8 +95,11 @@ rule label_papers:
         ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/label_papers.py"
-        " --study=results/pubmed/{wildcards.study:q}"
-        " --rule={params.settings:q}"
+        " --selected={params.selected:q}"
+        " --rule={params.rule:q}"
+        " --tree={params.tree:q}"
+        " --collection={input.collection:q}"
+        " --output={params.study:q}"
         " --log={log:q}" + RECEIPT
 
 
@@ -218,11 +113,12 @@ rule split_journal:
         edges=STUDY_DATASET + "/edges.npz",
         texts=STUDY_DATASET + "/texts.parquet",
     log:
-        "results/logs/split_journal/{dataset}.log",
+        paths.log("split_journal/{dataset}"),
     wildcard_constraints:
         dataset=one_of(PUBMED_DATASETS),
     params:
-        study=lambda w: pubmed_plan.study_of(w.dataset),
+        study=lambda w: STUDY.format(study=pubmed_plan.study_of(w.dataset)),
+        folder=STUDY_DATASET,
         journal=lambda w: as_json(pubmed_plan.journal_of(config, w.dataset)),
         code=code("split_journal.py"),
         key=key("split_journal"),
@@ -233,9 +129,9 @@ rule split_journal:
         ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/split_journal.py"
-        " --study=results/pubmed/{params.study:q}"
+        " --study={params.study:q}"
         " --journal={params.journal:q}"
-        " --output=results/pubmed/datasets/{wildcards.dataset:q}"
+        " --output={params.folder:q}"
         " --log={log:q}" + RECEIPT
 
 
@@ -248,7 +144,7 @@ rule encode_papers:
     output:
         vectors=temp(STUDY_DATASET + "/vectors_{shard}_of_{shards}.npz"),
     log:
-        "results/logs/encode_papers/{dataset}/{shard}_of_{shards}.log",
+        paths.log("encode_papers/{dataset}/{shard}_of_{shards}"),
     wildcard_constraints:
         shard=r"\d+",
         shards=r"\d+",
@@ -285,10 +181,12 @@ rule pubmed_graph:
     output:
         graph=GRAPH,
     log:
-        "results/logs/pubmed_graph/{dataset}.log",
+        paths.log("pubmed_graph/{dataset}"),
     wildcard_constraints:
         dataset=one_of(PUBMED_DATASETS),
     params:
+        folder=STUDY_DATASET,
+        graph=GRAPH_DIR,
         code=code("pubmed_graph.py"),
         key=key("pubmed_graph"),
     resources:
@@ -297,7 +195,7 @@ rule pubmed_graph:
         ENVIRONMENT
     shell:
         "{PYTHON:q} {SCRIPTS:q}/pubmed_graph.py"
-        " --dataset=results/pubmed/datasets/{wildcards.dataset:q}"
+        " --dataset={params.folder:q}"
         " --shards {input.shards:q}"
-        " --graph=results/graphs/{wildcards.dataset:q}"
+        " --graph={params.graph:q}"
         " --log={log:q}" + RECEIPT

@@ -7,17 +7,25 @@ pubmed:
       type: [array, string]
       items: {type: string, minLength: 1}
       description: >-
-        Files, folders or patterns of PubMed XML, Parquet tables or the SDGNN authors' JSON.
-        Without them, records come from E-utilities.
+        Files, folders or patterns of PubMed XML, MEDLINE text, lists of PMIDs, the website's CSV,
+        Parquet tables or the SDGNN authors' JSON. Without them, records come from E-utilities.
     query:
       type: [string, "null"]
       minLength: 1
       description: A PubMed search whose hits in `years` are fetched, in place of the journals' records.
+    citations:
+      type: [string, "null"]
+      description: NIH's Open Citation Collection (CSV, plain or in zip or gzip), whose citations are added.
+    mesh:
+      type: [string, "null"]
+      description: >-
+        The MeSH tree for `corpus` and for the journals under NLM's rule: a file or an address of
+        NLM's descriptor XML or of an `mtrees` file. By default `mesh_tree`, or else NLM's current one.
     years:
       type: [array, integer]
       minItems: 1
       items: {type: integer, minimum: 1000, maximum: 9999}
-      description: Publication years of the papers to keep.
+      description: Publication years to fetch from E-utilities, and to keep in the journal study.
     journals:
       type: [array, integer]
       minimum: 1
@@ -28,15 +36,15 @@ pubmed:
     topics:
       enum: [descriptor, qualifier]
       description: >-
-        A topic is a MeSH descriptor flagged as major; with `qualifier`, also one whose qualifier
-        is flagged.
+        In the journal study, a topic is a starred MeSH descriptor (the paper's rule); with
+        `qualifier`, also one whose qualifier is starred (NLM's rule).
     mesh_tree:
       type: [string, "null"]
-      description: NLM's `mtrees` file. With it, topics are the MeSH branches that the descriptors lie in.
+      description: A file of the MeSH tree. With it, the journal study counts the branches that the topics lie in.
     mesh_depth:
       type: integer
       minimum: 1
-      description: Level of those branches. 1 is a category (C), 2 a subcategory (C01), 3 is C01.748.
+      description: Level of the tree's branches. 1 is a category (C), 2 a subcategory (C01), 3 is C01.748.
     label:
       enum: [interdisciplinary, count]
       description: One topic against several, or the number of topics.

@@ -2,19 +2,22 @@ from pathlib import Path
 
 from sdgnn.errors import SdgnnError
 from sdgnn.pipeline.job import run
-from sdgnn.pubmed.download import download
+from sdgnn.pubmed.download import download, download_listed
 from sdgnn.pubmed.eutils import EUtilities
 
 
-def main(search: dict[str, str], service: dict[str, str], records: Path, report: Path) -> None:
-    """Fetch the records of one search from E-utilities."""
+def main(request: dict[str, str], service: dict[str, str], records: Path, report: Path) -> None:
+    """Fetch the records of one search, or of one list of PMIDs, from E-utilities."""
     client = EUtilities(service["url"], service["email"], lock=records.parent / ".rate.lock")
-    if not (pmids := client.search(search["term"])):
+    if "list" in request:
+        download_listed(client, Path(request["list"]), records, report)
+    elif pmids := client.search(request["term"]):
+        download(client, request["term"], pmids, records, report)
+    else:
         raise SdgnnError(
-            f"PubMed finds nothing for {search['term']}. "
-            f"Check {search['setting']} and pubmed.years."
+            f"PubMed finds nothing for {request['term']}. "
+            f"Check {request['setting']} and pubmed.years."
         )
-    download(client, search["term"], pmids, records, report)
 
 
 if __name__ == "__main__":

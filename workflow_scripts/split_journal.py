@@ -6,7 +6,7 @@ from sdgnn.pubmed.subgraph import split_off
 
 def main(study: Path, journal: str | int | None, output: Path) -> None:
     """Write one dataset's nodes, edges and texts."""
-    split_off(study, journal, study.name == "synthetic", output)
+    split_off(study, journal, output)
 
 
 if __name__ == "__main__":

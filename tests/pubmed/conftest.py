@@ -13,7 +13,14 @@ from tests.text.conftest import small_model  # noqa: F401
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         form = dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
-        status, body = self.server.answer(self.path, form)
+        self.reply(*self.server.answer(self.path, form))
+
+    def do_GET(self):
+        self.reply(
+            200 if self.path in self.server.files else 404, self.server.files.get(self.path, b"")
+        )
+
+    def reply(self, status, body):
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
@@ -31,6 +38,7 @@ class FakeEUtilities(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}/"
         self.hits = {}  # PMID: (a phrase of the terms that find it, {date field: day})
         self.records = {}
+        self.files = {}  # by path
         self.script = []  # replies to give first; None stands for the true one
         self.requests = []
 

@@ -1,5 +1,7 @@
 """Small made-up records in PubMed's format."""
 
+from workflow_scripts import parse_pubmed
+
 HEADER = (
     '<?xml version="1.0" encoding="UTF-8"?>\n'
     '<!DOCTYPE PubmedArticleSet PUBLIC "-//NLM//DTD PubMedArticle//EN" "pubmed.dtd">\n'
@@ -31,10 +33,11 @@ def citation(
     mesh="",
     in_article="",
     in_citation="",
+    attributes="",
 ):
     mesh += "".join(map(heading, topics))
     return (
-        f'<MedlineCitation><PMID Version="{version}">{pmid}</PMID>'
+        f'<MedlineCitation{attributes}><PMID Version="{version}">{pmid}</PMID>'
         "<DateRevised><Year>2024</Year></DateRevised>"
         f"<Article><Journal><JournalIssue><Volume>1234</Volume><PubDate>{date}</PubDate>"
         f"</JournalIssue><Title>{journal_title}</Title><ISOAbbreviation>Iso.</ISOAbbreviation>"
@@ -72,6 +75,15 @@ def write(path, *entries):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(document(*entries))
     return path
+
+
+def parsed(folder, *files):
+    """The tables of records of `files`, each a path or a list of its entries."""
+    records = [folder / f"{number}.parquet" for number in range(len(files))]
+    for file, output in zip(files, records, strict=True):
+        file = write(output.with_suffix(".xml"), *file) if isinstance(file, list) else file
+        parse_pubmed.main(file, None, output)
+    return records
 
 
 def chain(first, count, **fields):

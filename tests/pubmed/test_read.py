@@ -41,6 +41,7 @@ LISTS = (
     + reference(55, kind=' IdType="pmc"')
     + "</ReferenceList>"
 )
+DOI = '<ArticleIdList><ArticleId IdType="doi">10.1/a</ArticleId></ArticleIdList>'
 UNFLAGGED = "<MeshHeading><DescriptorName>Humans</DescriptorName></MeshHeading>"
 
 
@@ -57,7 +58,18 @@ UNFLAGGED = "<MeshHeading><DescriptorName>Humans</DescriptorName></MeshHeading>"
         ({"title": "", "in_article": "<VernacularTitle>Titel</VernacularTitle>"}, "title", ""),
         ({"abstract": SECTIONS, "in_citation": OTHER}, "abstract", "CO2 rose. So did x."),
         ({"abstract": "", "in_citation": OTHER}, "abstract", ""),
-        ({"mesh": UNFLAGGED + heading("Diet", "N", "Y")}, "topics", ["Fishes"]),
+        ({"mesh": UNFLAGGED + heading("Diet", "N", "Y")}, "topics", ["Diet", "Fishes"]),
+        ({"mesh": UNFLAGGED + heading("Diet", "N", "Y")}, "descriptor_topics", ["Fishes"]),
+        ({}, "indexing", "manual"),
+        ({"attributes": ' IndexingMethod="Automated"'}, "indexing", "automated"),
+        ({"attributes": ' IndexingMethod="Automated"', "topics": []}, "indexing", "none"),
+        (
+            {"data": DOI + f"<ReferenceList><Reference>{DOI}</Reference></ReferenceList>"},
+            "doi",
+            "10.1/a",
+        ),
+        ({"data": f"<ReferenceList><Reference>{DOI}</Reference></ReferenceList>"}, "doi", ""),
+        ({"in_article": '<ELocationID EIdType="doi">10.1/b</ELocationID>'}, "doi", "10.1/b"),
         ({"topics": []}, "topics", []),
         ({"data": LISTS}, "references", [2, 3, 4]),
         ({"cites": [5, 0, 1, 5, "n/a", " 6 "]}, "references", [5, 6]),
@@ -107,6 +119,22 @@ def test_fates_equal_applying_the_entries_one_by_one(entries):
     table = pa.table(list(zip(*entries, strict=True)), names=["kind", "pmid", "version"])
     current = (fates(table) == Fate.CURRENT).nonzero()[0]
     assert current.tolist() == sorted(row for _, row in held.values())
+
+
+def test_years_and_columns(tmp_path):
+    write(tmp_path / "1.xml", article(3), article(2), article(1), article(4, date=""))
+    write(tmp_path / "2.xml", article(2, date="<Year>2021</Year>"))
+    papers = read_pubmed(tmp_path, years=2020, columns=["year", "pmid"])
+    assert papers.to_dict("split")["data"] == [[2020, 1], [2020, 3]]
+    assert read_pubmed(tmp_path, years=range(2021, 2030))["pmid"].tolist() == [2]
+    assert read_pubmed(tmp_path, years=[1999], columns="topics").shape == (0, 1)
+    for wrong, message in [
+        ({"columns": ["titel"]}, "Did you mean 'title'"),
+        ({"years": "2020"}, "years must be"),
+        ({"topics": "all"}, "descriptor, qualifier"),
+    ]:
+        with pytest.raises(SdgnnError, match=message):
+            read_pubmed(tmp_path, **wrong)
 
 
 def test_two_releases_are_not_mixed(tmp_path):
@@ -169,7 +197,12 @@ BAD = [
     ("a.xml", b"<eSearchResult><Count>1</Count></eSearchResult>", "<eSearchResult>"),
     ("a.xml", b"", "empty"),
     ("a.xml", document(article("x")), "line 4 has no valid PMID"),
-    ("a.txt", b"PMID- 1\nTI  - A title.", "not well-formed"),
+    ("a.txt", b"1. Nature. 2020.\n\nA title.\nPMID: 1", "none of these: PubMed XML"),
+    ("a.nbib", b"PMID- 1\nTI  - A\ntitle.", "line 3 is no field"),
+    ("a.nbib", b"PMID- x\nTI  - A title.", "line 1 has no valid PMID"),
+    ("a.nbib", b"PMID- 1\nTI  - Caf\xe9.", "not UTF-8"),
+    ("a.nbib", b"", "no line begins"),
+    ("a.xml", LONG + LONG[:-200], "well-formed XML"),
     ("a.json", b'[{"PMID": "1"}]', "paper 1 lacks"),
     ("a.json", b'[{"PMID"', "line 1"),
     ("a.parquet", b"pmid,year\n1,2020\n", "Parquet"),
@@ -214,5 +247,5 @@ def test_the_authors_json(tmp_path):
         "Article_Journal": "Elife",
     }
     (tmp_path / "a.json").write_text(json.dumps([paper]))
-    row = read_pubmed(tmp_path).iloc[0].tolist()
+    row = read_pubmed(tmp_path).iloc[0].tolist()[:7]
     assert row == [1, 2020, "Elife", "On and . E. coli O 2", "First. Second.", ["Diet"], [2]]

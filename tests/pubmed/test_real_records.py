@@ -4,8 +4,8 @@ import pyarrow as pa
 import pytest
 
 from sdgnn.pubmed.files import find_files
+from sdgnn.pubmed.mesh import read_tree
 from sdgnn.pubmed.parse import parse_file
-from sdgnn.pubmed.topics import read_branches
 from sdgnn.pubmed.versions import Fate, fates
 
 # Records, then what `counts` returns, then undirected links.
@@ -135,7 +135,7 @@ def links(papers):
 def counts(papers):
     """Papers; with an abstract, MeSH, a topic, two, one counting qualifiers; links."""
     topics = papers["topics"].map(len)
-    having = papers["abstract"] != "", papers["indexed"], topics > 0, topics > 1
+    having = papers["abstract"] != "", papers["indexing"] != "none", topics > 0, topics > 1
     qualified = papers["qualified_topics"].map(len) > 0
     return [len(papers), *map(sum, having), sum(qualified), len(links(papers))]
 
@@ -157,6 +157,6 @@ def test_counts(shared_data, corpus):
 
 
 def test_mesh_tree(shared_data):
-    branches = read_branches(shared_data / "pubmed/mesh/mtrees2022.bin.gz", depth=1)
-    assert (len(branches), sum(map(len, branches.values()))) == (30_192, 62_317)
-    assert len({letter for letters in branches.values() for letter in letters}) == 16
+    tree = read_tree(shared_data / "pubmed/mesh/mtrees2022.bin.gz")
+    assert (len(tree.places), sum(map(len, tree.places))) == (30_192, 62_317)
+    assert len(tree.branches(tree.descriptor, depth=1)) == 16

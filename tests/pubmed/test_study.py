@@ -2,36 +2,43 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sdgnn import SdgnnError, storage
+from sdgnn import SdgnnError, read_pubmed, storage
 from sdgnn.graphs.store import load_adjacency
 from sdgnn.pubmed import plan
+from sdgnn.pubmed.citations import filter_collection
 from sdgnn.pubmed.journals import find_journal
 from sdgnn.pubmed.subgraph import assemble, split_off
 from sdgnn.pubmed.synthetic import synthetic_corpus
-from tests.pubmed.samples import article, book, chain, deletion, heading, write
-from workflow_scripts import label_papers, parse_pubmed, select_years
+from tests.pubmed.samples import article, book, chain, deletion, heading, parsed, write
+from workflow_scripts import label_papers, select_years
 
 OTHER = {"journal": "J Two", "journal_title": "Two &amp; more", "journal_id": "2985213R"}
 
 
 @pytest.fixture
-def study(tmp_path):
+def folder(tmp_path):
+    return tmp_path / "main"
+
+
+@pytest.fixture
+def study(tmp_path, folder):
     """Run the chain up to the per-paper file. Each argument is a file or a list of its entries."""
 
-    def run(*files, years=(2020,), **rule):
-        records = [tmp_path / f"{number}.parquet" for number in range(len(files))]
-        for file, output in zip(files, records, strict=True):
-            file = write(output.with_suffix(".xml"), *file) if isinstance(file, list) else file
-            parse_pubmed.main(file, None, output)
-        outputs = tmp_path / "years.parquet", tmp_path / "journals.parquet"
-        select_years.main(records, list(years), *outputs)
-        label_papers.main(tmp_path, plan.label_rule({}, "synthetic") | rule)
-        return storage.read_parquet(tmp_path / "papers.parquet").set_index("pmid")
+    def run(*files, years=(2020,), name="main", tree=None, citations=None, **rule):
+        records = parsed(tmp_path, *files)
+        select_years.main(
+            records, list(years), folder / "years.parquet", folder / "journals.parquet"
+        )
+        if citations:
+            filter_collection(citations, records, citations := folder / "citations.parquet")
+        rule = plan.label_rule({"pubmed": plan.SYNTHETIC | rule}, name)
+        label_papers.main(folder, rule, tree, citations, tmp_path / name)
+        return storage.read_parquet(tmp_path / name / "papers.parquet").set_index("pmid")
 
     return run
 
 
-def test_the_funnel_accounts_for_every_record(study, tmp_path):
+def test_the_funnel_accounts_for_every_record(study, folder):
     old = "<Year>2019</Year>"
     baseline = [article(1), article(2), article(3, date=old), article(4), book(5)]
     baseline += [article(6, title="[Not Available]."), article(7, title="", abstract="")]
@@ -39,7 +46,10 @@ def test_the_funnel_accounts_for_every_record(study, tmp_path):
     baseline += [article(10, topics=[], mesh=heading("Diet", "N", "Y"))]
     papers = study(baseline, [], [article(2, date=old), article(3), deletion(4, 99)])
     assert papers.index.tolist() == [1, 3]
-    funnel = storage.read_parquet(tmp_path / "funnel.parquet")
+    funnel = storage.read_parquet(folder / "funnel.parquet")
+    assert (
+        "drops 1 of the corpus's 3 indexed" in storage.read_meta(folder / "funnel.parquet")["note"]
+    )
     assert funnel[["step", "dropped", "kept"]].to_numpy().tolist() == [
         ["start", 0, 12],
         ["articles", 1, 11],
@@ -70,14 +80,14 @@ SEVERAL = "interdisciplinary"
         ({"topics": "qualifier"}, {1: SEVERAL, 2: SEVERAL, 4: SEVERAL}),
         ({"label": "count"}, {1: "1", 2: "2", 4: "2"}),
         ({"keep_unlabelled": True}, {1: "single", 2: SEVERAL, 3: "none", 4: SEVERAL}),
-        ({"mesh_depth": 2}, {1: "single", 2: "single", 4: SEVERAL}),
-        ({"mesh_depth": 3}, {1: "single", 2: SEVERAL, 4: SEVERAL}),
+        ({"mesh_depth": 2}, {1: "single", 2: "single", 4: "single"}),
+        ({"mesh_depth": 3}, {1: "single", 2: SEVERAL, 4: "single"}),
     ],
 )
 def test_label_rules(study, tmp_path, rule, labels):
     if "mesh_depth" in rule:
         (tmp_path / "mtrees.bin").write_text("Fishes;B01.050\r\n\r\nTrees;B01.650\r\n")
-        rule = rule | {"mesh_tree": str(tmp_path / "mtrees.bin")}
+        rule = rule | {"tree": tmp_path / "mtrees.bin"}
     entries = [article(1, mesh=heading("Diet", "N", "Y")), article(2, topics=["Fishes", "Trees"])]
     entries += [article(3, topics=[]), article(4, topics=["Fishes", "Not in the tree"])]
     assert study(entries, **rule)["label"].fillna("none").to_dict() == labels
@@ -140,7 +150,7 @@ def test_unknown_and_ambiguous_journals(name, message):
 def test_a_journal_is_an_induced_subgraph_with_its_own_vectors(study, tmp_path):
     entries = chain(21, 25, **OTHER) | chain(1, 20) | {46: article(46, topics=[], **OTHER)}
     study(list(entries.values()), keep_unlabelled=True)
-    split_off(tmp_path, 1, False, folder := tmp_path / "largest")
+    split_off(tmp_path / "main", 1, folder := tmp_path / "largest")
     pmids = storage.read_parquet(folder / "texts.parquet")["pmid"].to_numpy()
     shards = [tmp_path / f"{shard}.npz" for shard in range(3)]
     for path, part in zip(shards, (pmids[:0], pmids[1::2], pmids[::2]), strict=True):
@@ -150,8 +160,41 @@ def test_a_journal_is_an_induced_subgraph_with_its_own_vectors(study, tmp_path):
     assert graph.classes == ["single", SEVERAL]
     assert graph.y.tolist() == [0, 1] * 12 + [0, -1]
     assert (graph.num_edges, graph.meta["title"], graph.meta["topics"]) == (24, "J Two", [1, 2])
-    split_off(tmp_path, None, False, tmp_path / "all")
+    split_off(tmp_path / "main", None, tmp_path / "all")
     assert load_adjacency(tmp_path / "all").nnz == 2 * 44
+
+
+def test_under_nlms_rule_a_rank_means_the_same_journal(study, tmp_path):
+    (tree := tmp_path / "mtrees.bin").write_text("Fishes;B01.050\nDiet;G07.203\n")
+    by_qualifier = [
+        article(n, topics=[], mesh=heading("Diet", "N", "Y"), **OTHER) for n in range(50, 80)
+    ]
+    entries = [*chain(1, 22).values(), *chain(23, 20, **OTHER).values(), *by_qualifier]
+    assert len(study(entries)) == 42
+    assert len(study(entries, name="nlm", tree=tree)) == 72
+    split_off(tmp_path / "nlm", 2, tmp_path / "second")
+    meta = storage.read_meta(tmp_path / "second/nodes.parquet")
+    assert meta["title"] == "J Two (NLM's rule)"
+    assert "drops 0 of the corpus's 72" in meta["note"]
+    assert "depth 1 of the MeSH tree mtrees.bin" in meta["note"]
+
+
+def test_the_citation_file_adds_links(study, tmp_path):
+    (collection := tmp_path / "links.csv").write_text("citing,referenced\n1,2\n3,1\n3,4\n")
+    entries = [article(1, cites=[2]), article(2), article(3), article(4, topics=[])]
+    assert study(entries, citations=collection)["degree"].to_dict() == {1: 2, 2: 1, 3: 1}
+
+
+def test_a_saved_table_gives_the_labels_of_its_records(study, tmp_path):
+    entries = [article(1, mesh=heading("Diet", "N", "Y")), article(2, topics=["Fishes", "Diet"])]
+    xml = write(tmp_path / "a.xml", *entries, article(3, topics=[], mesh=heading("Diet", "N", "Y")))
+    for saved_under in "qualifier", "descriptor":
+        read_pubmed(xml, topics=saved_under).to_parquet(table := tmp_path / "saved.parquet")
+        for rule in "qualifier", "descriptor":
+            pd.testing.assert_frame_equal(study(table, topics=rule), study(xml, topics=rule))
+    read_pubmed(xml).drop(columns="descriptor_topics").to_parquet(table)
+    with pytest.raises(SdgnnError, match="lacks the column descriptor_topics"):
+        study(table)
 
 
 def test_a_respelled_journal_stays_one(study):
@@ -172,7 +215,7 @@ def test_a_journal_that_cannot_be_split_is_named(study, tmp_path, journal, messa
     old = article(99, journal="J Old", journal_id="1", date="<Year>1999</Year>")
     study([*map(article, range(1, 21)), *chain(21, 3, **OTHER).values(), old])
     with pytest.raises(SdgnnError, match=message):
-        split_off(tmp_path, journal, False, tmp_path / "journal")
+        split_off(tmp_path / "main", journal, tmp_path / "journal")
 
 
 def test_the_synthetic_corpus_has_two_journals_with_both_classes(study, tmp_path):
@@ -205,7 +248,12 @@ def test_fetched_journals_never_pass_for_the_year_subgraph():
         plan.searches(settings(journals=4))
 
 
-def test_a_file_name_that_snakemake_cannot_take_is_named(tmp_path):
-    write(tmp_path / "{year}.xml")
-    with pytest.raises(SdgnnError, match=r"rename .*\{year\}\.xml"):
-        plan.local_files(settings(files=[str(tmp_path)]))
+def test_a_list_of_pmids_is_fetched_anew_when_it_changes(tmp_path):
+    write(tmp_path / "records.xml")
+    config, names = settings(files=[str(tmp_path)]), []
+    for pmids in "1\n2\n", "1\n3\n":
+        (tmp_path / "pmids.txt").write_text(pmids)
+        ((name, request),) = plan.downloads(config, plan.local_files(config)[0]).items()
+        assert request == {"list": str(tmp_path / "pmids.txt")}
+        names.append(name)
+    assert names[0] != names[1]

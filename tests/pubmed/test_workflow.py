@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 
 from sdgnn import storage
 from sdgnn.graphs.store import load_graph
@@ -29,3 +30,25 @@ def test_from_eutilities_to_a_graph(snakemake, server, small_model, tmp_path, mo
     assert server.requests[0]["api_key"] == "made-up-key"
     written = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
     assert not any(b"made-up-key" in content for content in [*written, result.stdout.encode()])
+
+
+def test_from_a_folder_of_exports_to_the_corpus(snakemake, server, tmp_path):
+    server.records, server.files = chain(1, 24), {"/mtrees.bin": b"Fishes;B01.050\nDiet;G07.203\n"}
+    (exports := tmp_path / "my exports").mkdir()
+    (exports / "pmids.txt").write_text("\n".join(map(str, range(1, 25))))
+    (exports / "more.nbib").write_text("PMID- 30\nDP  - 1999\nTI  - Moss.\nMH  - Diet/*methods\n")
+    (exports / "notes.doc").write_text("Not a record.")
+    (tmp_path / "links.csv").write_text("citing,referenced\n30,1\n")
+    pubmed = {"files": ["my exports"], "citations": "links.csv", "journals": 1}
+    pubmed |= {"mesh": server.url + "mtrees.bin", "eutils": {"url": server.url}}
+    config = {"pubmed": pubmed, "encoder": {"model": "tfidf"}}
+    graph = "results/graphs/journal_1_nlm"
+    snakemake(tmp_path, "corpus", f"{graph}/nodes.parquet", config=config)
+
+    papers = pd.read_excel(tmp_path / "results/corpus/papers.xlsx", index_col="pmid")
+    assert len(papers) == 25
+    assert papers.loc[30, ["topics", "reference_list"]].tolist() == ["Diet", "citation file"]
+    assert (papers.loc[1, "citations_in"], papers.loc[2, "structural_diversity"]) == (2, 2)
+    assert pd.read_excel(tmp_path / "results/corpus/journals.xlsx")["papers"].tolist() == [1, 24]
+    assert "notes.doc" in (tmp_path / "results/corpus/index.html").read_text(encoding="utf-8")
+    assert load_graph(tmp_path / graph).meta["title"] == "J One (NLM's rule)"

@@ -151,6 +151,7 @@ def test_a_half_filled_hub_cache_is_refused_offline(declare, tmp_path, monkeypat
     snapshot = tmp_path / "hub" / "models--lab--small" / "snapshots" / commit
     shutil.copytree(declare(after=["Dense"]), snapshot)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.cached_assets_path", lambda *_: tmp_path)
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert locate(f"lab/small@{commit}") == snapshot
     (snapshot / file).unlink()

@@ -41,6 +41,9 @@ ENCODER = f"{RESULTS}/encoder.json"
 STUDY = f"{RESULTS}/pubmed/{{study}}"
 STUDY_DATASET = f"{RESULTS}/pubmed/datasets/{{dataset}}"
 PUBMED_DOWNLOAD = f"{RESULTS}/pubmed/downloads/{{source}}"
+MESH_TREE = f"{RESULTS}/pubmed/mesh.parquet"
+MESH_DOWNLOAD = f"{RESULTS}/pubmed/downloads/{{source}}.parquet"
+CORPUS = f"{RESULTS}/corpus"
 SYNTHETIC_XML = f"{RESULTS}/pubmed/synthetic/synthetic.xml"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from sdgnn.errors import SdgnnError
-from sdgnn.pubmed.records import Record, cited
+from sdgnn.pubmed.records import NOT_INDEXED, Record, cited
 
 
 def _words(value: Any) -> Iterator[str]:
@@ -30,10 +30,11 @@ def _record(paper: dict[str, Any]) -> Record:
         journal=paper["Article_Journal"].strip(),
         title=" ".join(_words(paper["ArticleTitle"])),
         abstract=" ".join(_words(paper["Abstract"])),
-        indexed=bool(topics),
+        indexing="unknown" if topics else NOT_INDEXED,
         topics=topics,
         qualified_topics=topics,
         references=cited(pmid, list(map(str, paper["References"]))),
+        reference_list=bool(paper["References"]),
     )
 
 

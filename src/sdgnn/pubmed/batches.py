@@ -23,6 +23,11 @@ def write_batches(
             writer.write_table(table)
 
 
+def count_rows(path: Path) -> int:
+    with storage.reading(path):
+        return pq.read_metadata(path).num_rows
+
+
 def read_batches(path: Path, columns: list[str] | None = None) -> Iterator[pa.Table]:
     """The tables that `write_batches` was given, or else one without rows."""
     storage.read_meta(path)

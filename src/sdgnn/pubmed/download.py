@@ -1,4 +1,4 @@
-"""All records of one PubMed search as one XML file, resuming where an earlier try stopped."""
+"""All records of one PubMed search, or of a list of PMIDs, as one XML file. A download resumes."""
 
 import gzip
 import logging
@@ -14,6 +14,7 @@ from sdgnn import storage
 from sdgnn.errors import SdgnnError
 from sdgnn.pubmed.eutils import EUtilities, delivered
 from sdgnn.pubmed.medline_xml import SAFE
+from sdgnn.pubmed.pmid_list import read_pmids
 
 log = logging.getLogger("sdgnn")
 
@@ -65,3 +66,8 @@ def download(client: EUtilities, term: str, pmids: list[int], output: Path, repo
     _join(sorted(replies), set(pmids), output)
     storage.write_json(report, {"term": term, "hits": len(pmids), "undelivered": sorted(missing)})
     shutil.rmtree(folder)
+
+
+def download_listed(client: EUtilities, listing: Path, output: Path, report: Path) -> None:
+    """`download` for the PMIDs of a list or a CSV."""
+    download(client, listing.name, read_pmids(listing), output, report)

@@ -19,6 +19,7 @@ from sdgnn.pubmed.medline_xml import SAFE, read_xml
 log = logging.getLogger("sdgnn")
 
 T = TypeVar("T")
+NCBI = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/"
 CAP = 9999  # ids that one search can list
 ATTEMPTS = 6
 BACKOFF = 1.0  # seconds before the first retry; it doubles

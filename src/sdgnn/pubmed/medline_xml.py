@@ -8,17 +8,21 @@ from typing import IO
 from lxml import etree
 
 from sdgnn.errors import SdgnnError
-from sdgnn.pubmed.records import Record, cited, is_pmid
+from sdgnn.pubmed.records import NOT_INDEXED, Record, cited, is_pmid
 
 # Neither the DTD that a file names nor any entity is loaded.
 SAFE = {"load_dtd": False, "no_network": True, "resolve_entities": False}
 _ROOTS = ("PubmedArticleSet", "MedlineCitationSet")
 _BLOCK = 2**16
+# Where one reply ends, and another was appended to it.
+_END = b"</PubmedArticleSet>"
+_SEAM = re.compile(_END + rb"\s{0,200}(?:\xef\xbb\xbf)?(?=<(?:\?xml|!DOCTYPE|[A-Za-z]))")
+_LONGEST_SEAM = 256
 
 _xpath = partial(etree.XPath, smart_strings=False, regexp=False)
-_REFERENCES = _xpath(
-    "PubmedData/ReferenceList/descendant::ArticleId[not(@IdType!='pubmed')]/text()"
-)
+_REFERENCES = _xpath("ReferenceList/descendant::ArticleId[not(@IdType!='pubmed')]/text()")
+_DOI = _xpath("string(ArticleIdList/ArticleId[@IdType='doi'])")
+_LOCATION = _xpath("string(ELocationID[@EIdType='doi'][not(@ValidYN='N')])")
 _CITES = _xpath("CommentsCorrections[@RefType='Cites']/PMID/text()")
 _TOPICS = _xpath("MeshHeading/DescriptorName[@MajorTopicYN='Y']/text()")
 _QUALIFIED = _xpath("MeshHeading[*/@MajorTopicYN='Y']/DescriptorName/text()")
@@ -43,7 +47,8 @@ def _identity(pmid: etree._Element | None, parent: etree._Element) -> tuple[int,
     return int(numbers[0]), int(numbers[1])
 
 
-def _article(citation: etree._Element, references: list[str]) -> Record:
+def _article(citation: etree._Element, data: etree._Element | None) -> Record:
+    """`data` is the `PubmedData` beside the citation."""
     fields = _children(citation)
     article = _children(fields.get("Article"))
     journal = _children(article.get("Journal"))
@@ -53,6 +58,12 @@ def _article(citation: etree._Element, references: list[str]) -> Record:
     sections = article["Abstract"].iterchildren("AbstractText") if "Abstract" in article else ()
     headings = fields.get("MeshHeadingList")
     indexed = headings is not None and len(headings) > 0
+    references, doi, listed = [], "", False
+    if data is not None:
+        references, doi = _REFERENCES(data), _DOI(data)
+        listed = any(map(len, data.iterchildren("ReferenceList")))
+    if not doi and "ELocationID" in article:
+        doi = _LOCATION(fields["Article"])
     if "CommentsCorrectionsList" in fields:
         references += _CITES(fields["CommentsCorrectionsList"])
     return Record(
@@ -64,12 +75,14 @@ def _article(citation: etree._Element, references: list[str]) -> Record:
         journal_title=_text(journal.get("Title")),
         journal_iso=_text(journal.get("ISOAbbreviation")),
         journal_id=_text(medline.get("NlmUniqueID")),
+        doi=doi.strip(),
         title=_text(article.get("ArticleTitle")),
         abstract=" ".join(filter(None, map(_text, sections))),
-        indexed=indexed,
+        indexing=citation.get("IndexingMethod", "manual").lower() if indexed else NOT_INDEXED,
         topics=tuple(dict.fromkeys(_TOPICS(headings))) if indexed else (),
         qualified_topics=tuple(dict.fromkeys(_QUALIFIED(headings))) if indexed else (),
         references=cited(pmid, references),
+        reference_list=listed or bool(references),
     )
 
 
@@ -77,10 +90,10 @@ def _records(element: etree._Element) -> Iterator[Record]:
     """What one child of the root stands for."""
     match element.tag:
         case "PubmedArticle":
-            citation = next(element.iterchildren("MedlineCitation"), element)
-            yield _article(citation, _REFERENCES(element))
+            parts = _children(element)
+            yield _article(parts.get("MedlineCitation", element), parts.get("PubmedData"))
         case "MedlineCitation":  # the layout until 2016
-            yield _article(element, [])
+            yield _article(element, None)
         case "PubmedBookArticle":
             yield Record("book", *_identity(element.find("BookDocument/PMID"), element))
         case "DeleteCitation":
@@ -90,12 +103,31 @@ def _records(element: etree._Element) -> Iterator[Record]:
             raise SdgnnError(f"it holds the error message {_text(element)!r}")
 
 
+def _blocks(file: IO[bytes]) -> Iterator[bytes]:
+    """The file's bytes, with an empty block after each document in it."""
+    held = b""
+    while more := file.read(_BLOCK):
+        held += more
+        while _END in held and (seam := _SEAM.search(held)):
+            yield from (held[: seam.start()] + _END, b"")
+            held = held[seam.end() :]
+        if len(held) > _BLOCK // 2:
+            yield held[:-_LONGEST_SEAM]
+            held = held[-_LONGEST_SEAM:]
+    yield from (held, b"")
+
+
 def read_xml(file: IO[bytes]) -> Iterator[Record]:
     """The entries of a file in order, in memory that does not grow with its size."""
+    blocks = _blocks(file)
+    for first in blocks:
+        yield from _document(first, blocks)
+
+
+def _document(block: bytes, blocks: Iterator[bytes]) -> Iterator[Record]:
     # Asking only for the root, then harvesting its finished children, saves a call per element.
     parser = etree.XMLPullParser(["start"], tag=_ROOTS, remove_comments=True, **SAFE)
     root = None
-    block = file.read(_BLOCK)
     if re.search(rb"<(!doctype html|html)[\s>]", block[:300], re.IGNORECASE):
         raise SdgnnError("it is an HTML page, not PubMed XML")
     if not block.strip():
@@ -105,8 +137,8 @@ def read_xml(file: IO[bytes]) -> Iterator[Record]:
             parser.feed(block)
             for _, root in parser.read_events():  # noqa: B007
                 pass
-            block = file.read(_BLOCK)
-            if root is None and block:
+            block = next(blocks)
+            if root is None and len(block) > _LONGEST_SEAM:
                 raise SdgnnError("it does not begin with <PubmedArticleSet>")
             if root is not None:
                 yield from [record for child in root[:-1] for record in _records(child)]

@@ -12,80 +12,112 @@ from scipy.sparse import csr_array
 from sdgnn import storage
 from sdgnn.aggregation.components import find_components
 from sdgnn.errors import SdgnnError
-from sdgnn.graphs.arrays import to_adjacency
+from sdgnn.pubmed import citations
 from sdgnn.pubmed.batches import read_batches
+from sdgnn.pubmed.current import journal_names
 from sdgnn.pubmed.funnel import Step, add_step
-from sdgnn.pubmed.topics import label, read_branches, to_branches
+from sdgnn.pubmed.mesh import Tree
+from sdgnn.pubmed.records import NOT_INDEXED, TOPIC_FIELDS
+
+# Each rule's name, and what it asks of a MeSH descriptor.
+_RULES = {
+    "descriptor": ("the SDGNN paper's rule", "a star on the descriptor itself"),
+    "qualifier": ("NLM's rule", "a star on the descriptor or on any of its qualifiers"),
+}
 
 
 @dataclass(frozen=True)
 class LabelRule:
-    """The `pubmed` settings that decide topics and labels."""
+    """The `pubmed` settings that decide topics and labels. With a `tree`, branches are counted."""
 
     topics: str
-    mesh_tree: str | None
     mesh_depth: int
     label: str
     keep_unlabelled: bool
+    tree: Tree | None
+
+    def label_of(self, topics: int) -> str | None:
+        if topics == 0:
+            return None
+        if self.label == "count":
+            return str(topics)
+        return "single" if topics == 1 else "interdisciplinary"
 
 
-def _citations(source: Path, pmids: pd.Index) -> csr_array:
-    """The links with both ends among `pmids`."""
-    links = []
-    for table in read_batches(source, ["pmid", "references"]):
-        cited = pmids.get_indexer(pc.list_flatten(table["references"]).to_numpy())
-        citing = pmids.get_indexer(table["pmid"].to_numpy())
-        ends = np.stack([citing.repeat(pc.list_value_length(table["references"])), cited])
-        links.append(ends[:, (ends >= 0).all(axis=0)])
-    return to_adjacency(np.hstack(links), len(pmids))
+@dataclass(frozen=True)
+class Study:
+    """Papers by ascending PMID, their links, the funnel, and a caption's `note` on labels."""
+
+    papers: pd.DataFrame
+    adjacency: csr_array
+    funnel: list[Step]
+    note: str
 
 
-def _labelled(
-    indexed: np.ndarray, counts: np.ndarray, rule: LabelRule, funnel: list[Step]
-) -> np.ndarray:
-    """Which papers stay."""
-    if not counts.any():
+def _adjacency(source: Path, collection: Path | None, pmids: np.ndarray) -> csr_array:
+    position = citations.Positions(pmids)
+    links = citations.from_records(read_batches(source, ["pmid", "references"]), position)
+    if collection:
+        links = links + citations.from_collection(collection, position)[0]
+    return citations.undirected(links)
+
+
+def _note(rule: LabelRule, indexed: int, without_topic: int) -> str:
+    name, star = _RULES[rule.topics]
+    fate = "leaves unlabelled" if rule.keep_unlabelled else "drops"
+    note = (
+        f"A topic is a MeSH heading with {star} ({name}), which {fate} {without_topic:,} of the "
+        f"corpus's {indexed:,} indexed papers."
+    )
+    if rule.tree:
+        note += (
+            " The label counts the branches that the topics lie in, at depth "
+            f"{rule.mesh_depth} of the MeSH tree {rule.tree.source}."
+        )
+    return note
+
+
+def label_papers(
+    source: Path, journals: pd.DataFrame, rule: LabelRule, collection: Path | None
+) -> Study:
+    """From the outputs of `select_years` and, if there is one, of `filter_collection`."""
+    column = TOPIC_FIELDS[rule.topics]
+    columns = ["pmid", "journal", "year", "indexing", column]
+    table = pa.concat_tables(read_batches(source, columns)).sort_by("pmid")
+    indexed = pc.not_equal(table["indexing"], NOT_INDEXED).to_numpy()
+    topics = table[column].to_pylist()
+    starred = np.array(list(map(bool, topics)))
+    if not starred.any():
         raise SdgnnError(
-            f"pubmed.topics: none of the {len(counts):,} papers of pubmed.years has a topic under "
+            f"pubmed.topics: none of the {len(table):,} papers of pubmed.years has a topic under "
             f"the rule {rule.topics!r}; {indexed.sum():,} of them have MeSH headings."
         )
-    flagged = "descriptor" if rule.topics == "descriptor" else "descriptor or qualifier"
-    for step, lacking, reason in (
+    name, star = _RULES[rule.topics]
+    steps = [
         ("indexed", ~indexed, "no MeSH headings"),
-        ("topic", indexed & (counts == 0), f"no {flagged} is flagged as major"),
-    ):
+        ("topic", indexed & ~starred, f"indexed, but without {star} ({name})"),
+    ]
+    labelled = starred
+    if tree := rule.tree:
+        partly = sum(min(map(tree.find, names), default=0) < 0 for names in topics)
+        topics = [tree.branches(names, rule.mesh_depth) for names in topics]
+        labelled = np.array(list(map(bool, topics)))
+        reason = f"none of its topics is in the MeSH tree ({partly:,} have a topic that is not)"
+        steps.append(("branches", starred & ~labelled, reason))
+
+    funnel = storage.read_meta(source)["funnel"]
+    for step, lacking, reason in steps:
         if rule.keep_unlabelled:
             add_step(funnel, step, 0, f"{lacking.sum():,} kept without a label: {reason}")
         else:
             add_step(funnel, step, lacking.sum(), reason)
-    return (counts > 0) | rule.keep_unlabelled
-
-
-def label_papers(
-    source: Path, journals: pd.DataFrame, rule: LabelRule
-) -> tuple[pd.DataFrame, csr_array, list[Step]]:
-    """From the output of `select_years`: papers by ascending PMID, their links, and the funnel."""
-    column = "topics" if rule.topics == "descriptor" else "qualified_topics"
-    columns = ["pmid", "journal", "year", "indexed", column]
-    table = pa.concat_tables(read_batches(source, columns)).sort_by("pmid")
-    funnel = storage.read_meta(source)["funnel"]
-    counts = pc.list_value_length(table[column]).to_numpy()
-    table = table.filter(_labelled(table["indexed"].to_numpy(), counts, rule, funnel))
-
-    topics = table[column].to_pylist()
-    if rule.mesh_tree:
-        branches = read_branches(Path(rule.mesh_tree), rule.mesh_depth)
-        absent = sum(any(name.casefold() not in branches for name in names) for names in topics)
-        reason = f"{absent:,} have a descriptor that the tree lacks; it is a branch of its own"
-        add_step(funnel, "branches", 0, reason)
-        topics = [to_branches(names, branches) for names in topics]
 
     papers = table.select(["pmid", "journal", "year"]).to_pandas()
-    names = dict(zip(journals["journal"], journals["name"], strict=True))
-    papers["journal"] = papers["journal"].map(names | {"": ""})
+    papers["journal"] = papers["journal"].map(journal_names(journals))
     papers["topics"] = topics
-    papers["label"] = pd.array([label(len(names), rule.label) for names in topics], dtype="str")
-    adjacency = _citations(source, pd.Index(papers["pmid"]))
+    papers["label"] = pd.array([rule.label_of(len(names)) for names in topics], dtype="str")
+    papers = papers[labelled | rule.keep_unlabelled].reset_index(drop=True)
+    adjacency = _adjacency(source, collection, papers["pmid"].to_numpy())
     papers["degree"] = np.diff(adjacency.indptr)
     papers["structural_diversity"] = find_components(adjacency).diversity
-    return papers, adjacency, funnel
+    return Study(papers, adjacency, funnel, _note(rule, indexed.sum(), np.sum(indexed & ~starred)))

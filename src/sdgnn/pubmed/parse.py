@@ -1,24 +1,28 @@
 """One source file, of any accepted format, as a stream of record tables."""
 
-import gzip
 import hashlib
 import re
-import zlib
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
 
 from sdgnn.errors import SdgnnError
 from sdgnn.pubmed.authors_json import read_json
 from sdgnn.pubmed.files import checksum_file
+from sdgnn.pubmed.formats import ACCEPTED, Format, format_of, opened
+from sdgnn.pubmed.medline_text import read_medline
 from sdgnn.pubmed.medline_xml import read_xml
 from sdgnn.pubmed.paper_table import read_table
 from sdgnn.pubmed.records import to_table
 
-_READERS = {".json": read_json, ".parquet": read_table}
+_READERS = {
+    Format.XML: read_xml,
+    Format.MEDLINE: read_medline,
+    Format.JSON: read_json,
+    Format.PARQUET: read_table,
+}
 _BATCH = 4096  # records
 
 
@@ -36,15 +40,14 @@ def _check_md5(path: Path) -> None:
 
 def parse_file(path: Path) -> Iterator[pa.Table]:
     """The file's entries in order, after a check against the `.md5` beside it, if there is one."""
-    reader = _READERS.get(Path(path.name.lower().removesuffix(".gz")).suffix, read_xml)
-    try:
+    kind = format_of(path)
+    with opened(path) as file:
         _check_md5(path)
-        with path.open("rb") as raw:
-            file: Any = gzip.open(raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw  # noqa: SIM115
-            records = reader(file)
+        if kind not in _READERS:
+            raise SdgnnError(f"it is none of these: {ACCEPTED}")
+        try:
+            records = _READERS[kind](file)
             while batch := list(islice(records, _BATCH)):
                 yield to_table(batch)
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise SdgnnError(f"Cannot read {path}: it is truncated or damaged ({error}).") from None
-    except (ValueError, OverflowError, OSError, pa.ArrowException) as error:
-        raise SdgnnError(f"Cannot read {path}: {str(error).rstrip('.')}.") from None
+        except pa.ArrowException as error:
+            raise SdgnnError(str(error)) from None

@@ -6,6 +6,10 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+NOT_INDEXED = "none"
+# The field that holds a record's topics under the SDGNN paper's rule, and under NLM's.
+TOPIC_FIELDS = {"descriptor": "topics", "qualifier": "qualified_topics"}
+
 
 class Record(NamedTuple):
     """One entry of a file: an `article`, a `book`, or a `deletion` of earlier entries."""
@@ -18,12 +22,14 @@ class Record(NamedTuple):
     journal_title: str = ""
     journal_iso: str = ""
     journal_id: str = ""
+    doi: str = ""
     title: str = ""
     abstract: str = ""
-    indexed: bool = False  # has MeSH headings, major or not
+    indexing: str = NOT_INDEXED  # of its MeSH headings: manual, curated, automated or unknown
     topics: tuple[str, ...] = ()  # descriptors flagged as major
     qualified_topics: tuple[str, ...] = ()  # flagged themselves, or through a qualifier
     references: tuple[int, ...] = ()
+    reference_list: bool = False  # has one, with PMIDs or without
 
 
 _TYPES = {

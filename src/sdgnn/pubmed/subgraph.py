@@ -11,6 +11,7 @@ from sdgnn import storage
 from sdgnn.errors import SdgnnError
 from sdgnn.graphs.graph import Graph
 from sdgnn.graphs.store import load_adjacency
+from sdgnn.pubmed import plan
 from sdgnn.pubmed.batches import read_batches, write_batches
 from sdgnn.pubmed.journals import find_journal, ranked_journal
 from sdgnn.pubmed.records import SCHEMA
@@ -34,28 +35,33 @@ def _check_size(labels: pd.Series, what: str) -> None:
         raise SdgnnError(f"{what} has one class only: every labelled paper is {only!r}.")
 
 
-def split_off(study: Path, journal: str | int | None, synthetic: bool, folder: Path) -> None:
+def split_off(study: Path, journal: str | int | None, folder: Path) -> None:
     """Write the nodes, edges and texts of a `journal`, by name or rank, or of the whole study."""
+    selected = study.with_name(plan.records_of(study.name))
     papers = storage.read_parquet(study / "papers.parquet")
-    source = storage.read_meta(study / "years.parquet")
+    source = storage.read_meta(selected / "years.parquet")
     if journal is None:
         title, what = f"PubMed {', '.join(map(str, source['years']))}", "The year subgraph"
         rows = np.arange(len(papers))
     else:
         if isinstance(journal, int):
-            title = ranked_journal(journal, papers)
+            title = ranked_journal(journal, storage.read_parquet(selected / "papers.parquet"))
         else:
-            title = find_journal(journal, storage.read_parquet(study / "journals.parquet"))
+            title = find_journal(journal, storage.read_parquet(selected / "journals.parquet"))
         what = f"pubmed.journals: {title!r}"
         rows = np.flatnonzero(papers["journal"] == title)
     papers = papers.iloc[rows]
+    if study.name == plan.NLM:
+        title += " (NLM's rule)"
+        what += ", under NLM's rule (`report: {exclude: [journals_nlm]}` leaves that out),"
     _check_size(papers["label"], what)
 
     labelled = papers.dropna(subset="label")
     counts = labelled["topics"].map(len)
     meta = {
         "title": title,
-        "synthetic": synthetic,
+        "synthetic": study.name == "synthetic",
+        "note": storage.read_meta(study / "papers.parquet")["note"],
         "sources": source["sources"],
         "topics": [int(counts.min()), int(counts.max())],
         "classes": list(counts.groupby(labelled["label"]).min().sort_values().index),
@@ -63,7 +69,7 @@ def split_off(study: Path, journal: str | int | None, synthetic: bool, folder: P
     pmids = pd.Index(papers["pmid"])
     texts = (
         table.filter(pmids.get_indexer(table["pmid"].to_numpy()) >= 0)
-        for table in read_batches(study / "years.parquet", _TEXTS.names)
+        for table in read_batches(selected / "years.parquet", _TEXTS.names)
     )
     write_batches(folder / "texts.parquet", _TEXTS, texts, {})
     save_adjacency(load_adjacency(study)[rows][:, rows].sorted_indices(), folder)

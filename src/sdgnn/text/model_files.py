@@ -1,5 +1,6 @@
 """Where an encoder's files are, and a digest of them. Light to import."""
 
+import fnmatch
 import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
@@ -57,33 +58,42 @@ def _check(folder: Path) -> Path:
     return folder
 
 
+def _absent_note(name: str, snapshot: Path) -> Path:
+    """Where we note which of `_OPTIONAL` the repository itself lacks, at the snapshot's commit."""
+    from huggingface_hub import cached_assets_path
+
+    return cached_assets_path("sdgnn", name) / f"{snapshot.name}.json"
+
+
 def _cached(name: str, revision: str | None) -> Path | None:
     """The model's folder in the hub's cache, if all of it is known to be there."""
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import snapshot_download
 
     with suppress(OSError, ValueError):
-        # The cache also remembers which files a repository does not have.
-        if all(try_to_load_from_cache(name, file, revision=revision) for file in _OPTIONAL):
-            patterns = [*_SETTINGS, *_RECIPE]
-            found = snapshot_download(
+        patterns = [*_SETTINGS, *_RECIPE]
+        folder = Path(
+            snapshot_download(
                 name, revision=revision, allow_patterns=patterns, local_files_only=True
             )
-            return _check(Path(found))
+        )
+        absent = {file for file in _OPTIONAL if not (folder / file).is_file()}
+        if not absent or absent <= set(storage.read_json(_absent_note(name, folder))["absent"]):
+            return _check(folder)
     return None
 
 
 def _download(name: str, revision: str | None) -> Path:
-    from huggingface_hub import hf_hub_download, snapshot_download
-    from huggingface_hub.errors import RemoteEntryNotFoundError
+    from huggingface_hub import list_repo_files, snapshot_download
 
-    for file in _OPTIONAL:  # one by one, since a snapshot falls back on the cache when offline
-        with suppress(RemoteEntryNotFoundError):
-            hf_hub_download(name, file, revision=revision)
-    for weights in _WEIGHTS:
-        patterns = [*_SETTINGS, *_RECIPE, *_MODULE_WEIGHTS, weights]
-        folder = Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
-        if _transformer_files(folder):
-            break
+    # This fails without a network, where a snapshot would fall back on whatever the cache has.
+    files = list_repo_files(name, revision=revision)
+    weights = _WEIGHTS[0] if fnmatch.filter(files, _WEIGHTS[0]) else _WEIGHTS[1]
+    patterns = [*_SETTINGS, *_RECIPE, *_MODULE_WEIGHTS, weights]
+    folder = Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
+    absent = [file for file in _OPTIONAL if not (folder / file).is_file()]
+    if lost := set(absent) & set(files):
+        raise OSError(f"{min(lost)} did not arrive")
+    storage.write_json(_absent_note(name, folder), {"absent": absent})
     return folder
 
 
@@ -98,8 +108,8 @@ def locate(model: str) -> Path:
     revision = given or _PINNED.get(name)
     try:
         folder = _cached(name, revision) or _download(name, revision)
-    except (OSError, ValueError) as error:
-        reason = str(error).strip().splitlines()[0]
+    except Exception as error:  # the hub lets the errors of its HTTP client through
+        reason = (str(error).strip() or repr(error)).splitlines()[0]
         raise SdgnnError(
             f"encoder.model: {model!r} is no folder, and could not be fetched from the Hugging "
             f"Face hub ({reason}). For offline nodes, first run the `data` target where there is "

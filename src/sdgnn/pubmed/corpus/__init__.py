@@ -1,0 +1,1 @@
+"""The target `corpus`: interdisciplinarity and structural diversity of any PubMed records."""

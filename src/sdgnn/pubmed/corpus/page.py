@@ -1,0 +1,89 @@
+"""One self-contained web page about the corpus."""
+
+import base64
+import io
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import jinja2
+import pandas as pd
+import pyarrow.compute as pc
+from matplotlib.figure import Figure
+
+from sdgnn import storage
+from sdgnn.pubmed.batches import read_batches
+from sdgnn.pubmed.corpus import figures
+from sdgnn.pubmed.corpus.groups import FEWEST_RELATED
+from sdgnn.reporting.drawing import styled
+
+TEMPLATE = Path(__file__).with_name("page.html.jinja")
+JOURNALS_SHOWN = 20
+
+
+def _tallies(papers: Path) -> tuple[Counter[str], Counter[str], int]:
+    """Papers by branch, by kind of reference list, and with a topic that the tree lacks."""
+    branches: Counter[str] = Counter()
+    lists: Counter[str] = Counter()
+    lacking = 0
+    for table in read_batches(papers, ["branches", "reference_list", "topics_not_in_tree"]):
+        columns = pc.list_flatten(table["branches"]), table["reference_list"]
+        for tally, column in zip((branches, lists), columns, strict=True):
+            tally.update(
+                {row["values"]: row["counts"] for row in pc.value_counts(column).to_pylist()}
+            )
+        lacking += int((table["topics_not_in_tree"].to_numpy() > 0).sum())
+    return branches, lists, lacking
+
+
+def _picture(figure: Figure | None) -> dict[str, str | float] | None:
+    if figure is None:
+        return None
+    figure.savefig(png := io.BytesIO(), format="png", dpi=220)
+    return {"data": base64.b64encode(png.getvalue()).decode(), "inches": figure.get_figwidth()}
+
+
+def _number(value: float, decimals: int = 0) -> str:
+    return "–" if pd.isna(value) else f"{value:z,.{decimals}f}".replace("-", "−")
+
+
+def write_page(
+    papers: Path,
+    measures: pd.DataFrame,
+    totals: dict[str, pd.DataFrame],
+    unread: Sequence[str],
+    output: Path,
+) -> None:
+    """`totals` has the summaries of the whole `corpus`, of its `journals` and of its `years`."""
+    branches, lists, lacking = _tallies(papers)
+    journals = totals["journals"][totals["journals"]["journal"] != ""]
+    largest = journals.nlargest(JOURNALS_SHOWN, "papers")
+    with styled():
+        drawn = {
+            "indexing": figures.indexing(measures),
+            "topics": figures.topics(measures, branches),
+            "years": figures.by_year(totals["years"]),
+            "journals": figures.by_journal(largest),
+            "relation": figures.relation(measures),
+        }
+        pictures = {name: _picture(figure) for name, figure in drawn.items()}
+    environment = jinja2.Environment(
+        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
+    )
+    environment.filters["number"] = _number
+    environment.tests["known"] = pd.notna
+    text = environment.from_string(TEMPLATE.read_text(encoding="utf-8")).render(
+        about=storage.read_meta(papers),
+        corpus=totals["corpus"].to_dict("records")[0],
+        journal_count=len(journals),
+        largest=largest.to_dict("records"),
+        years=totals["years"]["year"].dropna().tolist(),
+        citations=measures["citations_in"].astype("int64").sum(),
+        lists=lists,
+        lacking=lacking,
+        unread=unread,
+        pictures=pictures,
+        fewest=figures.FEWEST,
+        fewest_related=FEWEST_RELATED,
+    )
+    storage.write_text(output, text)
