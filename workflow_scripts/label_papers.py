@@ -4,10 +4,10 @@ from typing import Any
 import pandas as pd
 
 from sdgnn import storage
+from sdgnn.graphs.store import save_adjacency
 from sdgnn.pipeline.job import run
 from sdgnn.pubmed.mesh import read_tree
 from sdgnn.pubmed.papers import LabelRule, label_papers
-from sdgnn.pubmed.subgraph import save_adjacency
 
 
 def main(

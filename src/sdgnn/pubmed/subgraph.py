@@ -5,12 +5,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from scipy.sparse import csr_array
 
 from sdgnn import storage
 from sdgnn.errors import SdgnnError
 from sdgnn.graphs.graph import Graph
-from sdgnn.graphs.store import load_adjacency
+from sdgnn.graphs.store import load_adjacency, save_adjacency
 from sdgnn.pubmed import plan
 from sdgnn.pubmed.batches import read_batches, write_batches
 from sdgnn.pubmed.journals import find_journal, ranked_journal
@@ -18,10 +17,6 @@ from sdgnn.pubmed.records import SCHEMA
 
 FEWEST = 20  # labelled papers: a training share of 5% then holds one
 _TEXTS = pa.schema([SCHEMA.field(name) for name in ("pmid", "title", "abstract")])
-
-
-def save_adjacency(adjacency: csr_array, folder: Path) -> None:
-    storage.write_arrays(folder / "edges.npz", indices=adjacency.indices, indptr=adjacency.indptr)
 
 
 def _check_size(labels: pd.Series, what: str) -> None:

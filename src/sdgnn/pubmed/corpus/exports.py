@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from sdgnn import storage
 from sdgnn.pubmed.batches import count_rows, read_batches
 from sdgnn.pubmed.corpus.papers import PAPERS
-from sdgnn.spreadsheets import SHEET_ROWS, write_xlsx
+from sdgnn.tables.write import SHEET_ROWS, write_xlsx
 
 log = logging.getLogger("sdgnn")
 
