@@ -56,7 +56,7 @@ def test_every_entry_can_be_had_under_fixed(catalogue):
         section: {key: {"protocols": ["fixed"]} for key in defaults[section]}
         for section in ("tables", "figures")
     }
-    found = catalogue(changes | {"datasets": {"mine": {"split": "fold"}}})
+    found = catalogue(changes | {"datasets": {"mine": {}}})
     found.check()  # the targets' own datasets lack such splits, but nobody has asked for them
     for key in defaults["tables"] | defaults["figures"]:
         assert {run.get("protocol", "fixed") for run in found.spec(f"{key}_mine")["runs"]} == {

@@ -124,10 +124,13 @@ class Catalogue:
     def _protocols(self, spec: Spec, dataset: str) -> list[str]:
         """Those of an entry's protocols that `dataset` has; the first, where only one is shown."""
         has = available(self.stored_splits(dataset))
+        own = dataset in map(plan.slug, map(str, self.config["datasets"]))
         if "protocols" not in spec:
-            own = dataset in map(plan.slug, map(str, self.config["datasets"]))
             return ["fixed" if own and "fixed" in has and spec["kind"] != "ratios" else "ratios"]
-        if not (found := [protocol for protocol in spec["protocols"] if protocol in has]):
+        found = [protocol for protocol in spec["protocols"] if protocol in has]
+        if not found and own and "fixed" in spec["protocols"]:
+            return ["fixed"]  # its files may hold masks, which only reading them will show
+        if not found:
             raise _NoSuchSplitError(
                 f"{spec['name']!r} needs the protocol {' or '.join(spec['protocols'])}, but "
                 f"{dataset} has only {listing(has)}."

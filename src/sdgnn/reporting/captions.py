@@ -3,6 +3,8 @@
 from collections import defaultdict
 from typing import Any
 
+from sdgnn import methods
+from sdgnn.pipeline.catalogue import without_paths
 from sdgnn.protocols import PROTOCOLS
 from sdgnn.reporting import published
 from sdgnn.reporting.runs import Key, Runs, key_of
@@ -20,6 +22,7 @@ def notes(runs: Runs) -> list[str]:
         *_exceptions(runs, splits),
         *_exceptions(runs, depths),
         *_unusual_training(runs, settings),
+        *_own_settings(runs, settings),
         *_chosen_settings(runs, settings),
         *_undefined_scores(runs),
         *not_run(runs),
@@ -31,23 +34,43 @@ def notes(runs: Runs) -> list[str]:
 
 def _unusual_training(runs: Runs, settings: Settings) -> list[str]:
     recipes = {
-        key: found["training"]
+        key: _not_chosen(found, "training")
         for key, found in settings.items()
         if found.get("training") and key[2] not in ("majority", "auto")
     }
     usual: dict[str, Any] = max(recipes.values(), key=list(recipes.values()).count, default={})
-    return _exceptions(runs, {key: _changes(recipe, usual) for key, recipe in recipes.items()})[1:]
+    return _each(runs, {key: _changes(recipe, usual) for key, recipe in recipes.items()})
+
+
+def _not_chosen(settings: dict[str, Any], group: str) -> dict[str, Any]:
+    """A group of a run's settings, without those for which it tried several values."""
+    chosen = settings.get("choices", {})
+    values = settings.get(group, {})
+    return {name: value for name, value in values.items() if f"{group}.{name}" not in chosen}
+
+
+def _each(runs: Runs, described: dict[Key, str]) -> list[str]:
+    """A sentence for each description that is not empty, with the runs it is for."""
+    groups = defaultdict(list)
+    for key, text in described.items():
+        groups[text].append(key)
+    return [
+        f"For {_named(runs, keys, [*described])}: {text}." for text, keys in groups.items() if text
+    ]
+
+
+def _own_settings(runs: Runs, settings: Settings) -> list[str]:
+    """What a model was built with, where that is not its default."""
+    described = {}
+    for key, found in settings.items():
+        built_in = methods.METHODS.get(methods.family(key[2]))
+        defaults = built_in.defaults if built_in else {}
+        described[key] = _changes(without_paths(_not_chosen(found, "arguments")), defaults)
+    return _each(runs, described)
 
 
 def _chosen_settings(runs: Runs, settings: Settings) -> list[str]:
-    groups = defaultdict(list)
-    for key, found in settings.items():
-        if found.get("choices"):
-            groups[_choices(found["choices"])].append(key)
-    return [
-        f"For {_named(runs, keys, [*settings])}, validation chose {text}."
-        for text, keys in groups.items()
-    ]
+    return _each(runs, {key: _choices(found.get("choices", {})) for key, found in settings.items()})
 
 
 def _undefined_scores(runs: Runs) -> list[str]:
@@ -117,10 +140,11 @@ def _depths(depths: list[int]) -> str:
 def _choices(choices: dict[str, list[Any]]) -> str:
     """`choices` has the values tried for each setting, under names such as `training.lr`."""
     return "; ".join(
-        f"{name.rpartition('.')[2]} from {listing(values)}" for name, values in choices.items()
+        f"{name.rpartition('.')[2]} chosen on validation from {listing(values)}"
+        for name, values in choices.items()
     )
 
 
 def _changes(recipe: dict[str, Any], usual: dict[str, Any]) -> str:
     changed = [f"{name} {value}" for name, value in recipe.items() if usual.get(name) != value]
-    return ", ".join(changed) or "the usual training settings"
+    return ", ".join(changed)

@@ -8,32 +8,43 @@ import pandas as pd
 
 from sdgnn import protocols, storage
 from sdgnn.errors import SdgnnError, unknown
-from sdgnn.metrics import METRICS
 from sdgnn.reporting import score_tables
 from sdgnn.reporting.runs import Runs
+from sdgnn.tasks import METRICS, TASKS
 from sdgnn.wording import distinct
 
+_RUN = ["protocol", "dataset", "method"]
 _SPLIT = ["train_ratio", "repeat"]
+
+
+def _without_other_tasks(rows: pd.DataFrame) -> pd.DataFrame:
+    """Joining the rows of classes and of numbers leaves each with the other's empty columns."""
+    main = [task.main_metric for task in TASKS.values() if task.main_metric in rows]
+    return rows.drop(columns=[name for name in main if len(main) > 1 and rows[name].isna().all()])
 
 
 def _runs(frames: Sequence[pd.DataFrame]) -> Runs:
     """The frames' rows, with a spec that lacks only what the caller chooses."""
     fits, metas, titles = {}, {}, {}
     for frame in frames:
-        if not isinstance(frame, pd.DataFrame) or "protocol" not in frame.attrs:
-            raise SdgnnError(
-                "to_latex takes the rows of sdgnn.compare. Give several results as a list: "
-                "joining or saving them drops their protocol and titles."
-            )
-        about = frame.attrs
-        for method, rows in frame.groupby("method", sort=False):
-            key = about["protocol"], about["title"], method
-            if key in fits:
-                raise SdgnnError(f"There are two results of {method} on {about['title']}.")
-            titles[method] = about["titles"].get(method, method)
-            settings = about["settings"].get(method, {})
-            fits[key] = rows.set_index(_SPLIT)
-            metas[key] = {"title": about["title"], "settings": settings, "versions": {}, "data": ""}
+        if not isinstance(frame, pd.DataFrame) or not {*_RUN, *_SPLIT, "title"} <= set(frame):
+            raise SdgnnError("to_latex takes the rows of sdgnn.compare, with all their columns.")
+        for key, rows in frame.groupby(_RUN, sort=False):
+            _, dataset, method = key
+            if key in fits or rows.duplicated(_SPLIT).any():
+                raise SdgnnError(
+                    f"There are two results of {method} on {dataset}. If they are of different "
+                    "graphs, give each its own name in the column `dataset`."
+                )
+            titles[method] = rows["title"].iloc[0]
+            fits[key] = _without_other_tasks(rows).set_index(_SPLIT)
+            metas[key] = {
+                "title": dataset,
+                "synthetic": frame.attrs.get("synthetic", False),
+                "settings": frame.attrs.get("settings", {}).get(method, {}),
+                "versions": {},
+                "data": "",
+            }
     if not fits:
         raise SdgnnError("There are no rows to make a table of.")
     columns = dict.fromkeys(key[:2] for key in fits)

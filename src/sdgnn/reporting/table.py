@@ -11,7 +11,7 @@ from sdgnn import storage
 from sdgnn.pipeline.catalogue import Spec
 from sdgnn.reporting import grid, latex, published
 from sdgnn.reporting.grid import Grid
-from sdgnn.spreadsheets import write_xlsx
+from sdgnn.tables.write import write_xlsx
 from sdgnn.wording import capitalised
 
 # A cell is a dict. `row`, `column` and `text` are shown; rows of one `block` stand together.

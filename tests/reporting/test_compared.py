@@ -1,0 +1,52 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import sdgnn
+
+QUICK = {"repeats": 2, "epochs": 5}
+
+
+def body(latex):
+    """The cells of a table's rows, the heading first."""
+    return [line.removesuffix(r" \\").split(" & ") for line in latex.splitlines() if " & " in line]
+
+
+def test_one_graph_has_a_column_for_each_ratio(planted, tmp_path):
+    entries = {"majority": {"title": "R&D 5% ± x_1"}, "mlp": {}, "gcn": {"title": "MLP"}}
+    rows = sdgnn.compare(planted(), entries, ratios=[0.25, 0.55], **QUICK)
+    text = sdgnn.to_latex(rows, tmp_path / "mine.tex")
+    assert (tmp_path / "mine.tex").read_text("utf-8") == text and r"\label{tab:mine}" in text
+    heading, *cells = body(text)
+    assert heading == ["Method", r"25\%", r"55\%", "Mean", "Balanced"]
+    assert [row[0] for row in cells] == [r"R\&D 5\% $\pm$ x\_1", "MLP (mlp)", "MLP (gcn)"]
+    mean = rows.query("method == 'gcn' and train_ratio == 0.55")["accuracy"].mean()
+    assert f"{100 * mean:.1f}" in cells[2][2]
+    assert len(body(sdgnn.to_latex(rows[rows["method"] != "mlp"]))) == 3
+
+
+def test_several_results_of_a_number_under_two_protocols(planted):
+    graph = planted()
+    fixed = {"fixed": (np.arange(graph.num_nodes) % 3).astype(np.int8)[None]}
+    y = graph.x[:, 0].astype(float)
+    graph = replace(graph, y=y, classes=[], task="regression", splits=fixed, meta={"title": "G"})
+    results = [sdgnn.compare(graph, ["majority"], p, repeats=2) for p in ("fixed", "ratios")]
+    text = sdgnn.to_latex(results, metric="mae")
+    assert "(fixed)" in body(text)[0][1] and "2 seeds on the fixed split" in text
+    assert f"{results[0]['mae'].mean():.3f}" in body(text)[1][1]
+    assert sdgnn.to_latex(pd.concat(results), metric="mae") == text
+    with pytest.raises(sdgnn.SdgnnError, match="two results of majority"):
+        sdgnn.to_latex(results[:1] * 2)
+
+
+def test_the_caption_states_settings_that_were_changed_or_chosen(planted):
+    entries = {
+        "mlp": {},
+        "gcn": {},
+        "gat": {"settings": {"heads": 2}, "training": {"lr": [0.1, 0.2]}},
+    }
+    text = sdgnn.to_latex(sdgnn.compare(planted(), entries, ratios=[0.5], **QUICK))
+    assert "For GAT: heads 2. For GAT: lr chosen on validation from 0.1 and 0.2.}" in text
+    assert "lr 0.1" not in text
