@@ -56,7 +56,8 @@ training: &training
     epochs: {type: integer, minimum: 1, description: Most epochs.}
     patience: {type: integer, minimum: 1, description: Epochs without a better validation score before stopping.}
     monitor:
-      enum_from: "sdgnn.tasks:MONITORS"
+      enum_from: "sdgnn.metrics:METRICS"
+      enum: [loss]
       description: The validation score that picks the epoch. The loss stands in for one that does not fit the task.
 baselines:
   type: object

@@ -13,8 +13,6 @@ from sdgnn.metrics import METRICS, Metric
 if TYPE_CHECKING:
     from torch import Tensor
 
-MONITORS = dict.fromkeys(["loss", *METRICS])  # what early stopping can watch
-
 
 class Task(ABC):
     """A kind of target.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import partial
+from os import PathLike, fspath
 from typing import Any
 
 import numpy as np
@@ -97,9 +98,11 @@ def _without_depth(name: str, entry: Entry) -> tuple[str, Entry]:
 
 
 def _plain(value: Any) -> Any:
-    """NumPy's numbers as Python's, and any sequence as a list."""
+    """NumPy's numbers as Python's, a path as text, and any sequence as a list."""
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if isinstance(value, PathLike):
+        return fspath(value)
     return [_plain(each) for each in value] if isinstance(value, list | tuple | range) else value

@@ -121,6 +121,7 @@ def write_run(
         "data": about["sha256"],
         "title": about.get("title", graph.name),
         "synthetic": about.get("synthetic", False),
+        "note": about.get("note", ""),
     }
     names = {"dataset": graph.name, "method": run.stem}
     frame = pd.DataFrame([names | row for row in rows])
