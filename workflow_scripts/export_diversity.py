@@ -9,7 +9,7 @@ from sdgnn.aggregation.components import load_components
 from sdgnn.export import node_ids
 from sdgnn.graphs.store import load_adjacency
 from sdgnn.pipeline.job import run
-from sdgnn.spreadsheets import write_csv
+from sdgnn.tables.write import write_csv
 
 
 def main(graph: Path, components: Path, output: Path) -> None:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from sdgnn import storage
 from sdgnn.pipeline.job import log, run
-from sdgnn.spreadsheets import write_csv, write_xlsx
+from sdgnn.tables.write import write_csv, write_xlsx
 
 
 def main(predictions: Path, csv: Path, xlsx: Path) -> None:

@@ -33,47 +33,38 @@ class Attention(nn.Module):
         source, target = matmul(x, both).split(self.heads, dim=1)
         attend: Any = _Attend.apply if x.is_cpu else portable_attend
         rate = self.rate if self.training else 0
-        return attend(pattern, x.unflatten(1, (-1, self.heads)), source, target, rate)[0].flatten(1)
+        return attend(pattern, x.unflatten(1, (-1, self.heads)), source, target, rate).flatten(1)
 
 
 def portable_attend(
     pattern: Pattern, x: Tensor, source: Tensor, target: Tensor, rate: float
-) -> tuple[Tensor]:
+) -> Tensor:
     """The same for any device, by PyG's softmax."""
     from torch_geometric.utils import scatter, softmax
 
     owner = torch.repeat_interleave(pattern.indptr.diff()).long()
     scores = nn.functional.leaky_relu(source[pattern.indices] + target[owner], SLOPE)
     weights = dropout(softmax(scores, owner, num_nodes=len(x)), rate, training=True)
-    return (scatter(weights[:, None] * x[pattern.indices], owner, dim_size=len(x)),)
+    return scatter(weights[:, None] * x[pattern.indices], owner, dim_size=len(x))
 
 
 class _Attend(torch.autograd.Function):
     @staticmethod
-    def forward(pattern: Pattern, x: Tensor, source: Tensor, target: Tensor, rate: float) -> Any:
-        rows = array(pattern.indptr), array(pattern.indices)
-        heads = lanes_of(x.shape[2])
-        weights = torch.from_numpy(
-            kernels.shifted_scores(*rows, array(source), array(target), heads)
-        )
-        kept = dropout(weights.exp_(), rate, training=True)
+    def forward(
+        ctx: Any, pattern: Pattern, x: Tensor, source: Tensor, target: Tensor, rate: float
+    ) -> Tensor:
+        rows, heads = (array(pattern.indptr), array(pattern.indices)), lanes_of(x.shape[2])
+        scores = kernels.shifted_scores(*rows, array(source), array(target), heads)
+        weights = torch.from_numpy(scores).exp_()
+        kept = dropout(weights, rate, training=True)
         sums, totals = kernels.weighted_sum(*rows, array(weights), array(kept), array(x), heads)
-        return torch.from_numpy(sums).div_(torch.from_numpy(totals)), (weights, kept, totals)
+        out = torch.from_numpy(sums).div_(torch.from_numpy(totals))
+        ctx.rows, ctx.heads = rows, heads
+        ctx.save_for_backward(torch.from_numpy(totals), weights, kept, x, source, target, out)
+        return out
 
     @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-        ctx.pattern, ctx.attention = inputs[0], output[1]
-        ctx.save_for_backward(*inputs[1:4], output[0])
-
-    @staticmethod
-    def backward(ctx: Any, grad: Tensor, _: None) -> tuple[Tensor | None, ...]:
-        weights, kept, totals = ctx.attention
-        given = ctx.pattern.indptr, ctx.pattern.indices, weights, kept, *ctx.saved_tensors
-        scaled = array(grad / torch.from_numpy(totals))
-        found = kernels.gradients(*map(array, given), scaled, lanes_of(grad.shape[2]))
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        totals, *saved = ctx.saved_tensors
+        found = kernels.gradients(*ctx.rows, *map(array, saved), array(grad / totals), ctx.heads)
         return None, *map(torch.from_numpy, found), None
-
-    @staticmethod
-    def vmap(info: Any, dims: Any, pattern: Pattern, *inputs: Any) -> Any:
-        batched = torch.vmap(portable_attend, dims, randomness=info.randomness)
-        return batched(pattern, *inputs), (0,)

@@ -5,7 +5,6 @@ product with the transpose, so no tensor with a row per edge is ever built.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -120,27 +119,12 @@ def array(tensor: Tensor) -> np.ndarray:
     return tensor.detach().contiguous().numpy()
 
 
-def batch_as_columns(
-    call: Callable[[Tensor], Tensor], dense: Tensor, dim: int
-) -> tuple[Tensor, int]:
-    """The `vmap` rule of a column-wise operation: a batch of matrices is one wider matrix."""
-    stacked = dense.movedim(dim, 1)
-    return call(stacked.flatten(1)).unflatten(1, stacked.shape[1:]), 1
-
-
 class _Product(torch.autograd.Function):
     @staticmethod
-    def forward(operator: Operator, dense: Tensor) -> Tensor:
+    def forward(ctx: Any, operator: Operator, dense: Tensor) -> Tensor:
+        ctx.operator = operator
         return operator.times(dense)
-
-    @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-        ctx.operator = inputs[0]
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor]:
         return None, ctx.operator.transposed_times(grad)
-
-    @staticmethod
-    def vmap(info: Any, dims: Any, operator: Operator, dense: Tensor) -> tuple[Tensor, int]:
-        return batch_as_columns(operator.__matmul__, dense, dims[1])

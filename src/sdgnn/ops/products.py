@@ -31,12 +31,9 @@ def matmul(x: Input, weight: Tensor) -> Tensor:
 
 class _Matmul(torch.autograd.Function):
     @staticmethod
-    def forward(x: Tensor, weight: Tensor) -> Tensor:
+    def forward(ctx: Any, x: Tensor, weight: Tensor) -> Tensor:
+        ctx.save_for_backward(x, weight)
         return linear(x, weight.T)
-
-    @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[Tensor, Tensor], output: Tensor) -> None:
-        ctx.save_for_backward(*inputs)
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor]:
@@ -48,7 +45,3 @@ class _Matmul(torch.autograd.Function):
         else:
             of_weight = linear(grad.T, x.T).T if outputs <= inputs else linear(x.T, grad.T)
         return linear(grad, weight), of_weight
-
-    @staticmethod
-    def vmap(info: Any, dims: Any, x: Tensor, weight: Tensor) -> tuple[Tensor, int]:
-        return torch.vmap(torch.matmul, dims)(x, weight), 0
