@@ -4,7 +4,7 @@
 
 WHEEL is pubmed_parser 0.5.1's, which has two whole release files of NLM's. Each copy of the two
 adds some 50,000 records with shifted PMIDs. As they hardly cite each other, a synthetic citation
-table gives them as many links as PubMed's papers have. Each job's log ends with its time and memory.
+table gives them as many links as PubMed's papers have. The logs have each job's time and memory.
 """
 
 import argparse

@@ -181,7 +181,11 @@ def test_the_citation_table(tmp_path, monkeypatch, form):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("a,b\n1,2\n", "first line is 'a,b'"), (LINKS + "1,x\n", "'x'"), (LINKS + "1", "Expected 2")],
+    [
+        ("a,b\n1,2\n", "first line is 'a,b'"),
+        (LINKS + "1,\n", "invalid value ''"),
+        (LINKS + "1", "Expected 2"),
+    ],
 )
 def test_a_bad_citation_table_is_named(tmp_path, text, message):
     (tmp_path / "links.csv").write_text(text)

@@ -60,8 +60,10 @@ def _collection(path: Path) -> Iterator[tuple[np.ndarray, np.ndarray]]:
                     pa.BufferReader(block),
                     pyarrow.csv.ReadOptions(column_names=names, use_threads=False),
                     pyarrow.csv.ParseOptions(delimiter=delimiter),
-                    pyarrow.csv.ConvertOptions(column_types=types, include_columns=_HEADER),
-                ).drop_null()
+                    pyarrow.csv.ConvertOptions(
+                        column_types=types, include_columns=_HEADER, null_values=[]
+                    ),
+                )
                 yield table["citing"].to_numpy(), table["referenced"].to_numpy()
         except zipfile.BadZipFile as error:
             raise SdgnnError(f"it is truncated or damaged ({error})") from None
