@@ -1,0 +1,102 @@
+"""The devices draw different dropout masks, so fits are compared step for step without dropout."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from scipy import sparse
+
+import sdgnn
+from sdgnn.graphsap.search import SearchRecipe, search
+from sdgnn.methods import METHODS
+from sdgnn.models.base import Inputs
+from sdgnn.training.splits import make_splits
+
+EVERY = [name for name in METHODS if name != "graphsap_edited"]  # that one needs a file
+SHORT = {"epochs": 10, "monitor": "loss"}
+
+
+def settings_of(name, **training):
+    method = METHODS[name]
+    if method.kind in ("auto", "majority"):
+        return {}
+    if method.kind == "graphsap":
+        searched = {} if "architecture" in method.options else {"search": {"steps": 5}}
+        return SHORT | training | searched | {"depth": 3}
+    return SHORT | training
+
+
+@pytest.fixture(scope="module", params=["dense", "sparse"])
+def graph(request, device, planted):
+    """The two layouts of the features take different operators."""
+    made = planted(nodes=200, features=40)
+    if request.param == "dense":
+        return made
+    x = made.x * (np.abs(made.x) > 1.7)
+    x[:, 0] = made.x[:, 0]
+    return replace(made, x=sparse.csr_array(x))
+
+
+@pytest.mark.parametrize("name", EVERY)
+def test_a_model_fitted_on_the_card_scores_alike_on_the_cpu(graph, name, device, tmp_path):
+    model = sdgnn.fit(graph, name, device=device, **settings_of(name))
+    model.save(tmp_path)
+    on_cpu = sdgnn.load_model(tmp_path, device="cpu").predict_proba(graph)
+    np.testing.assert_allclose(model.predict_proba(graph), on_cpu, atol=2e-3, equal_nan=False)
+
+
+@pytest.mark.parametrize("name", [name for name in EVERY if "search" not in settings_of(name)])
+def test_training_takes_the_same_steps(graph, name, device):
+    found, expected = (
+        sdgnn.fit(graph, name, device=each, **settings_of(name, dropout=0.0)).predict_proba(graph)
+        for each in (device, "cpu")
+    )
+    assert np.abs(found - expected).mean() < 0.005
+
+
+@pytest.mark.parametrize("name", ["gat", "sat", "tangnn", "sdgnn_dgs0"])
+def test_a_fit_does_not_depend_on_the_fits_beside_it(graph, name, device):
+    alone, among_others = (
+        sdgnn.compare(graph, [name], "ratios", ratios, repeats, device=device, **SHORT)
+        for ratios, repeats in (([0.5], 1), ([0.2, 0.5], 2))
+    )
+    same = among_others.query("train_ratio == 0.5 and repeat == 0")
+    assert same["val_loss"].item() == pytest.approx(alone["val_loss"].item(), abs=1e-3)
+    assert alone.attrs["settings"][name]["device"] == device
+
+
+def test_a_number_as_the_target_and_a_model_of_pygs(graph, device):
+    number = sparse.csr_array(graph.x)[:, [0]].toarray().ravel().astype(np.float64)
+    regression = replace(graph, y=number, classes=[], task="regression")
+    own = {"model": "torch_geometric.nn:GCN", "settings": {"hidden_channels": 16, "num_layers": 2}}
+    rows = {"gcn": {"model": "gcn", "training": {"dropout": 0.0}}, "own": own}
+    found, expected = (
+        sdgnn.compare(regression, rows, "ratios", [0.5], 1, device=each, **SHORT)["mae"]
+        for each in (device, "cpu")
+    )
+    np.testing.assert_allclose(found, expected, rtol=0.01, equal_nan=False)
+
+
+@pytest.mark.parametrize("unrolled", [True, False])
+@pytest.mark.parametrize("layer", ["gcn", "gat"])
+def test_the_search_takes_the_same_steps(graph, layer, unrolled, device):
+    (split,) = make_splits(graph.y, "random_60_20_20", [], 1, 0)
+    recipe = SearchRecipe(steps=8, dropout=0.0, layer=layer, unrolled=unrolled)
+    found, expected = (
+        search(Inputs(graph.x, 2, torch.device(each), graph.adjacency), graph.y, split, 4, recipe)[
+            1
+        ]
+        for each in (device, "cpu")
+    )
+    losses = [0, 2]  # of the curves' columns; an accuracy moves by whole nodes
+    np.testing.assert_allclose(found[:, losses], expected[:, losses], atol=2e-3, equal_nan=False)
+
+
+def test_embed_and_evaluate_take_tensors_on_the_card(graph, device):
+    x, edges = sparse.csr_array(graph.x).toarray(), graph.edge_index
+    z = sdgnn.embed(torch.tensor(x, device=device), torch.tensor(edges, device=device))
+    assert z.device.type == device
+    assert np.array_equal(z.cpu().numpy(), sdgnn.embed(x, edges))
+    run = sdgnn.evaluate(z, torch.tensor(graph.y, device=device), [0.5], 2, device=device)
+    assert run["accuracy"].mean() > 0.9
