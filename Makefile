@@ -3,7 +3,7 @@ CORES ?= 2
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint envs/constraints.txt
 
-.PHONY: demo test benchmarks
+.PHONY: demo test test-gpu benchmarks
 
 demo: .venv/installed
 	$(BIN)/snakemake --cores $(CORES) --quiet rules host reason
@@ -13,6 +13,9 @@ test: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest --numprocesses 3 --dist loadfile
+
+test-gpu: .venv/installed
+	SDGNN_TEST_DEVICE=cuda $(BIN)/pytest tests/gpu
 
 benchmarks: .venv/installed
 	$(INSTALL) --editable '.[benchmarks]'

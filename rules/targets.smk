@@ -55,7 +55,7 @@ rule user_datasets:
 
 
 rule data:
-    """Only fetch: the benchmarks' raw files, the PubMed records and the text encoder."""
+    """Only fetch: the benchmarks' raw files, the PubMed records, the MeSH tree and the encoder."""
     input:
         lambda w: [*benchmark_downloads(), *PUBMED_DOWNLOADS],
 
@@ -67,3 +67,5 @@ onsuccess:
         print(summary.read_text(encoding="utf-8"), end="")
         for path in (path for target in asked for path in get_predictions(target)):
             print(f"Predictions  {path}")
+    if "corpus" in workflow.dag_settings.targets:
+        print(f"Page    {CORPUS_PAGE}\nTables  {paths.CORPUS}/papers.xlsx and journals.xlsx")

@@ -24,6 +24,7 @@ targets:
   user_datasets    those predictions, a comparison of methods and a report
   sdgnn_paper      the SDGNN paper's tables and figures
   graphsap_paper   the GraphSAP paper's tables and figures
+  corpus           interdisciplinarity and structural diversity of a PubMed export
   journals         the PubMed journal study
   paper            both papers
   data             only the downloads, so that later jobs need no network
@@ -69,9 +70,9 @@ datasets:
 # device: cpu      # by default CUDA, when it is there
 # mirror: graphs   # benchmark files as graphs/<dataset>/<file name>, in place of downloads
 
-# For `sdgnn run journals`.
+# For `sdgnn run corpus` and `sdgnn run journals`.
 # pubmed:
-#   files: [baseline/*.xml.gz]
+#   files: [export.nbib]   # or XML, a list of PMIDs, a folder
 #   years: [2020]
 #   journals: [Oecologia, Ecotoxicology]
 """
