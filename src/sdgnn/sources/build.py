@@ -23,7 +23,7 @@ from sdgnn.sources.features import (
 from sdgnn.sources.ids import UNKNOWN, read_ids
 from sdgnn.sources.labels import Target, read_labels
 from sdgnn.sources.parts import Parts
-from sdgnn.sources.roles import EMPTY, NAME, Roles, choose_features
+from sdgnn.sources.roles import EMPTY, NAME, ROW_NUMBERS, Roles, choose_features
 from sdgnn.sources.settings import Settings, as_list, kept_rows
 from sdgnn.tables.encoding import Encoding
 from sdgnn.tables.raw import Column, RawTable, as_text, fold
@@ -116,7 +116,7 @@ def _columns(
         for at, reason in left_out.items():
             if table.names[at] or parts.id_column is None:  # not the keys of a network
                 listing[f"left out ({reason})"].append(table.names[at] or f"column {at + 1}")
-            if reason in (EMPTY, NAME):
+            if reason in (EMPTY, NAME, ROW_NUMBERS) and table.names[at]:
                 spare[table.names[at]] = table.columns[at].to_pandas()
     return typed[-1], pd.DataFrame(spare, copy=False)
 

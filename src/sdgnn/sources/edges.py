@@ -33,9 +33,10 @@ def _shift(cells: list[Column], ids: Column, unknown: int) -> int:
 
 
 def _likely_cause(nodes: RawTable, key: Key, cells: list[Column], name: str | None) -> str:
-    for other in [*map(Key, id_columns(nodes, set())), Key(start=0), Key(start=1)]:
-        if _unknown_edges(cells, other.ids(nodes)) <= MOST_UNKNOWN * len(cells[0]):
-            return f"The edges seem to name nodes by {other.describe(nodes)}."
+    others = [*map(Key, id_columns(nodes, set())), Key(start=0), Key(start=1)]
+    unknown = {other: _unknown_edges(cells, other.ids(nodes)) for other in others if other != key}
+    if min(unknown.values()) <= MOST_UNKNOWN * len(cells[0]):
+        return f"The edges seem to name nodes by {min(unknown, key=unknown.__getitem__).describe(nodes)}."
     ids = comparable(key.ids(nodes)).to_pylist()
     if name and (near := next((own for own in ids if _loose(own) == _loose(name)), None)):
         return f"Ids are compared as text; did you mean {near!r}?"

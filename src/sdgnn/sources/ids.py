@@ -47,6 +47,11 @@ def seems_distinct(column: Column) -> bool:
     return pc.count_distinct(head).as_py() >= max(min(0.9 * len(head), len(head) - 1), 1)
 
 
+def has_fractions(column: Column) -> bool:
+    """Whether a column starts with measurements such as 0.25."""
+    return share(matches(comparable(column[:20]), r"^-?\d*[.,]\d+(e-\d+)?$")) > 0.5
+
+
 def counts_rows(column: Column) -> bool:
     """Whether a column goes 0, 1, 2, ... or 1, 2, 3, ..., for long enough to be no accident."""
     if len(column) < 10 or not is_scalar(column) or str(column[0].as_py()) not in ("0", "1"):

@@ -99,9 +99,11 @@ def read_parts(nodes: Any, edges: Any, label: Any, settings: Settings) -> Parts:
             raise SdgnnError(f"`label` must be a column or an array, not {type(label).__name__}.")
         parts.labels = _array_labels(label, count)
 
+    if edges is not None:
+        parts.directed = False  # whatever the nodes' file or object says of its own edges
     if is_matrix(edges):
         parts.edges, is_adjacency = matrix_edges(edges, count)
-        parts.form = "positions" if is_adjacency or not parts.nodes.names else "array"
+        parts.form = "positions" if is_adjacency else "array"
     elif edges is not None:
         table = read_table(edges, "edges", settings.ends or ["source", "target"])
         as_matrix = None if settings.ends else text_adjacency(table, count)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from sdgnn.errors import SdgnnError
 from sdgnn.graphs.graph import UNLABELLED
 from sdgnn.sources.settings import Settings
 from sdgnn.tables import limits
+from sdgnn.tables.header import is_number
 from sdgnn.tables.numbers import is_padded, looks_numeric, read_numbers
 from sdgnn.tables.raw import GAP_WORDS, TEXT, Column, RawTable, first, fold, without
 
@@ -76,7 +78,9 @@ def _sentinel(numbers: np.ndarray) -> float | None:
 
 
 def _class_name(label: str) -> str:
-    """1.0 is the class 1."""
+    """1.0 is the class 1, and each program's spelling of a truth value is Python's."""
+    if label in ("true", "TRUE", "false", "FALSE"):
+        return label.capitalize()
     if re.fullmatch(r"-?\d{1,15}[.,]0+|-?\d\.\d+e\+\d\d", label):
         number = float(label.replace(",", "."))
         return str(int(number)) if number.is_integer() else label
@@ -103,6 +107,14 @@ def _refuse_slips(table: RawTable, text: Column, names: dict[str, str]) -> None:
             )
 
 
+def _may_be_none(label: str, labels: Collection[str], quotes_text: bool) -> bool:
+    if (label == "NA" and quotes_text) or (label == "-" and "+" in labels):
+        return False
+    if label in map(str, _SENTINELS):  # among words; `_sentinel` judges it among numbers
+        return len(labels) > 2 and not all(map(is_number, labels))
+    return label in GAP_WORDS or fold(label) in _UNKNOWN_WORDS
+
+
 def _classes(table: RawTable, settings: Settings, gaps_are_known: bool) -> Target:
     text = table.text(0)
     distinct = pc.unique(text.drop_null())
@@ -120,8 +132,7 @@ def _classes(table: RawTable, settings: Settings, gaps_are_known: bool) -> Targe
         raise table.error(None, 0, problem)
     names = {label: _class_name(label) for label in distinct.to_pylist()}
     for label in () if gaps_are_known else names:
-        is_doubtful = label in GAP_WORDS or fold(label) in _UNKNOWN_WORDS
-        if is_doubtful and not (label == "NA" and table.quotes_text) and not _is_sign(label, names):
+        if _may_be_none(label, names, table.quotes_text):
             raise _doubt(table, first(pc.equal(text, label)), label)
     if not settings.exact_labels:
         _refuse_slips(table, text, names)
@@ -130,10 +141,6 @@ def _classes(table: RawTable, settings: Settings, gaps_are_known: bool) -> Targe
     numbers = pa.array([number[name] for name in names.values()], pa.int64())
     y = numbers.take(pc.index_in(text, distinct)).fill_null(UNLABELLED)
     return Target(np.array(y), classes, "classification")
-
-
-def _is_sign(label: str, others: dict[str, str]) -> bool:
-    return label == "-" and "+" in others
 
 
 def read_labels(

@@ -20,15 +20,17 @@ from sdgnn.sources.ids import (
     USUAL,
     comparable,
     counts_rows,
+    has_fractions,
     is_scalar,
     locate,
     seems_distinct,
     standing,
 )
-from sdgnn.tables.raw import SAMPLE, TEXT, Column, RawTable, listed, matches, share, words
+from sdgnn.tables.raw import SAMPLE, TEXT, Column, RawTable, listed, share, words
 
 MOST_UNKNOWN = 0.05  # the share of edges that may name a node which is not there
 _FITS = 0.9  # a little less, as it is judged on a sample
+_MOST_COLUMNS = 500  # among which the ends are looked for
 
 _END_WORDS = (
     ({"source", "src", "from", "start", "origin"}, {"target", "dst", "dest", "destination", "tgt"}),
@@ -75,8 +77,9 @@ def id_columns(nodes: RawTable, taken: set[int]) -> list[int]:
     for at, (name, column) in enumerate(zip(nodes.names, nodes.columns, strict=True)):
         if at in taken or not is_scalar(column):
             continue
-        has_fractions = at > 0 and share(matches(comparable(column[:20]), r"^-?\d*\.\d+$")) > 0.5
-        if words(name) == ["id"] or (not has_fractions and seems_distinct(column)):
+        if words(name) == ["id"] or (
+            (at == 0 or not has_fractions(column)) and seems_distinct(column)
+        ):
             found.append(at)
     return sorted(found, key=lambda at: (words(nodes.names[at]) != ["id"], -_standing(nodes, at)))
 
@@ -167,11 +170,11 @@ def _choose(nodes: RawTable, edges: RawTable, fitting: list[Reading], is_array: 
         is_whole = bool((found[reading] != UNKNOWN).all())
         return is_whole, USUAL if by_position else _standing(nodes, reading.key.column)
 
+    rated = {reading: merits(reading) for reading in fitting}
+
     def beats(one: Reading, other: Reading) -> bool:
-        return (
-            merits(one) != merits(other)
-            and min(np.subtract(merits(one), merits(other), dtype=int)) >= 0
-        )
+        pairs = zip(rated[one], rated[other], strict=True)
+        return rated[one] != rated[other] and all(mine >= theirs for mine, theirs in pairs)
 
     best, *rivals = (r for r in fitting if not any(beats(other, r) for other in fitting))
     for rival in rivals:
@@ -192,7 +195,7 @@ def _choose(nodes: RawTable, edges: RawTable, fitting: list[Reading], is_array: 
 
 def with_first_edge(edges: RawTable, nodes: RawTable, keys: list[Key]) -> RawTable:
     """`edges`, with the row that was taken for its header if that names nodes."""
-    if not edges.header_row:
+    if not edges.header_row or len(edges.names) > _MOST_COLUMNS:
         return edges
     if edges.names == list(map(str, range(len(edges.names)))) and len(edges.names) > 1:
         source, target = edges.text(0), edges.text(1)
@@ -223,6 +226,11 @@ def match(
         raise SdgnnError(
             f"{edges.source} needs two columns for the ends of each edge, such as 'source' and "
             f"'target'; it has {listed(edges.names)}."
+        )
+    if not ends and len(edges.names) > _MOST_COLUMNS:
+        raise SdgnnError(
+            f"{edges.source} has {len(edges.names):,} columns. If it is an adjacency matrix, it "
+            "must be square; if it is a table of edges, set `ends`."
         )
     if not len(edges) or (len(keys) == 1 and ends):
         return Reading(keys[0], ends or (0, 1))

@@ -1,5 +1,6 @@
 """Features, edges and labels from arrays: .npy, SciPy's .npz, objects, or a grid of text."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,11 +15,12 @@ from sdgnn.errors import SdgnnError
 from sdgnn.graphs.arrays import is_tensor, to_features
 from sdgnn.graphs.graph import Matrix
 from sdgnn.graphs.sparse_checks import require_well_formed
+from sdgnn.sources.ids import is_scalar
 from sdgnn.tables import limits
 from sdgnn.tables.files import check_size, existing
 from sdgnn.tables.header import is_number
 from sdgnn.tables.numbers import looks_numeric, read_numbers
-from sdgnn.tables.raw import RawTable, to_column
+from sdgnn.tables.raw import RawTable, as_text, fold, to_column
 
 
 def is_matrix(source: object) -> bool:
@@ -91,33 +93,49 @@ def matrix_edges(source: Any, num_nodes: int) -> tuple[RawTable, bool]:
         return _edge_rows(name, *(pairs if len(pairs) == 2 else pairs.T)), False
 
 
+def _is_grid(table: RawTable) -> bool:
+    """Whether a table is about square and holds only numbers, beside any row names."""
+    width = len(table.names)
+    if width < 3 or abs(width - len(table)) > 1 or {"source", "from"} & {*map(fold, table.names)}:
+        return False
+    columns = (column for column in table.columns[1:] if column.null_count < len(column))
+    return all(is_scalar(column) and looks_numeric(as_text(column[:10])) for column in columns)
+
+
 def text_adjacency(table: RawTable, num_nodes: int) -> tuple[RawTable, str] | None:
     """If a table is an adjacency matrix: a row for each edge, and their `Parts.form`."""
-    width = len(table.names)
-    if width < 3 or width - len(table) not in (0, 1):
+    if not _is_grid(table):
         return None
-    named = width > len(table)
-    sources = table.text(0) if named else to_column(table.names)
-    targets = to_column(table.names[named:])
-    if named and set(sources.to_pylist()) != set(targets.to_pylist()):
-        if not table.header_row or not all(map(is_number, table.names)) or width != num_nodes:
-            return None
-        return text_adjacency(table.headless(), num_nodes)  # its first row is no header
-    cells = range(named, width)
-    if not named and (width != num_nodes or not all(looks_numeric(table.text(c)) for c in cells)):
+    width, height = len(table.names), len(table)
+    has_row_names = width == height + 1
+    column_names = table.names[has_row_names:]
+    row_names = table.text(0).to_pylist() if has_row_names else column_names
+    if has_row_names and all(re.fullmatch(r"[VX]\d+", name) for name in column_names):
+        column_names = row_names  # R's names for unnamed columns
+    if has_row_names and {*row_names} != {*column_names}:
+        if table.header_row and width == num_nodes and all(map(is_number, table.names)):
+            return text_adjacency(table.headless(), num_nodes)  # its first row is no header
+    elif has_row_names or width == height == num_nodes:
+        cells = (read_numbers(table, at).fill_null(0) for at in range(has_row_names, width))
+        values = np.stack(list(map(np.asarray, cells)), axis=1)
+        if width == height == 3 and values.diagonal().any() and (values != values.T).any():
+            return None  # three edges with their weights
+        rows, columns = np.nonzero(values)
+        by_position = not has_row_names and not table.header_row and is_number(table.names[0])
+        named = to_column(row_names).take(rows), to_column(column_names).take(columns)
+        table.note("read as an adjacency matrix.")
+        edges = _edge_rows(
+            table.source, *(rows, columns) if by_position else named, values[rows, columns]
+        )
+        edges = replace(edges, rows=table.rows[rows], notes=table.notes)
+        return edges, "positions" if by_position else "table"
+    if width < 5:
         return None
-    values = np.stack([np.asarray(read_numbers(table, at).fill_null(0)) for at in cells], axis=1)
-    if width == 3 and not named and values.diagonal().any() and (values != values.T).any():
-        return None  # three edges with their weights
-    rows, columns = np.nonzero(values)
-    by_position = (
-        not named and table.names == [str(at + 1) for at in cells] and not table.header_row
+    raise SdgnnError(
+        f"{table.source} looks like an adjacency matrix, but has {height:,} rows and {width:,} "
+        f"columns for {num_nodes:,} nodes. Give it the nodes' ids as its header and its first "
+        "column; or, if it is a table of edges, set `ends`."
     )
-    ends = (rows, columns) if by_position else (sources.take(rows), targets.take(columns))
-    table.note("read as an adjacency matrix.")
-    edges = _edge_rows(table.source, *ends, values[rows, columns])
-    edges = replace(edges, rows=table.rows[rows], notes=table.notes)
-    return edges, "positions" if by_position else "table"
 
 
 def to_array(values: Any) -> np.ndarray:

@@ -4,7 +4,17 @@ from dataclasses import dataclass
 
 import pyarrow.compute as pc
 
-from sdgnn.sources.ids import INDEX, USUAL, counts_rows, is_scalar, seems_distinct, standing
+from sdgnn.sources.ids import (
+    INDEX,
+    UNKNOWN,
+    USUAL,
+    counts_rows,
+    has_fractions,
+    is_scalar,
+    locate,
+    seems_distinct,
+    standing,
+)
 from sdgnn.sources.matching import Key, Reading, id_columns, match, with_first_edge
 from sdgnn.sources.parts import Parts
 from sdgnn.sources.settings import Settings
@@ -14,8 +24,9 @@ from sdgnn.tables.numbers import is_padded, looks_numeric
 from sdgnn.tables.raw import TEXT, RawTable, fold, words
 from sdgnn.tables.typed import has_type, is_free_text
 
-EMPTY, NAME = "empty", "names or ids"
+EMPTY, NAME, ROW_NUMBERS = "empty", "names or ids", "row numbers"
 
+_DISPLAY_NAMES = {"name", "shared name", "display name", "full name"}
 _DRAWING = {"x", "y", "z", "size", "color", "colour", "r", "g", "b", "shape", "shape_type"}
 _ALWAYS_DRAWING = {"pos", "viz", "graphics", "_pos"}
 
@@ -42,28 +53,34 @@ class Roles:
         return {*single, *self.split, *self.masks, *self.text}
 
 
+def _keys(parts: Parts, settings: Settings, taken: set[int]) -> list[Key]:
+    """The ways in which the edges may name the nodes."""
+    nodes = parts.nodes
+    if parts.form == "keys":
+        return [Key(0)]
+    if settings.numbered_from is not None and parts.form != "positions":
+        return [Key(start=settings.numbered_from)]
+    if parts.form == "positions" or not nodes.names:
+        return [Key(start=0)]
+    if settings.id is None:
+        starts = [0, 1] if parts.form == "table" else [0]
+        return [*map(Key, id_columns(nodes, taken)), *(Key(start=start) for start in starts)]
+    key = Key(nodes.require(settings.id, "id"))
+    if parts.form == "array" and (locate(parts.edges.columns, key.ids(nodes)) == UNKNOWN).any():
+        return [key, Key(start=0)]
+    return [key]
+
+
 def _reading(parts: Parts, settings: Settings, taken: set[int]) -> Reading:
     """How the edges name the nodes. A first row that turns out to be an edge joins `parts`."""
-    nodes, edges = parts.nodes, parts.edges
-    if parts.form == "keys":
-        return Reading(Key(0), (0, 1))
-    if settings.numbered_from is not None and (parts.form != "positions" or not nodes.names):
-        keys = [Key(start=settings.numbered_from)]
-    elif parts.form == "positions" or not nodes.names:
-        keys = [Key(start=0)]
-    elif settings.id is not None:
-        keys = [Key(nodes.require(settings.id, "id"))]
-    else:
-        keys = [*map(Key, id_columns(nodes, taken)), Key(start=0)]
-        keys += [Key(start=1)] if parts.form == "table" else []
+    keys = _keys(parts, settings, taken)
     if parts.form != "table":
-        keys += [Key(start=0)] if settings.id is not None and keys[0].column is not None else []
-        return match(nodes, edges, keys, (0, 1), is_array=True)
+        return match(parts.nodes, parts.edges, keys, (0, 1), is_array=True)
     if settings.ends:
-        start, end = (edges.require(name, "ends") for name in settings.ends)
-        return match(nodes, edges, keys, (start, end), is_array=False)
-    parts.edges = with_first_edge(edges, nodes, keys)
-    return match(nodes, parts.edges, keys, None, is_array=False)
+        start, end = (parts.edges.require(name, "ends") for name in settings.ends)
+        return match(parts.nodes, parts.edges, keys, (start, end), is_array=False)
+    parts.edges = with_first_edge(parts.edges, parts.nodes, keys)
+    return match(parts.nodes, parts.edges, keys, None, is_array=False)
 
 
 def _id(parts: Parts, settings: Settings, key: Key, taken: set[int]) -> int | None:
@@ -88,7 +105,10 @@ def _id(parts: Parts, settings: Settings, key: Key, taken: set[int]) -> int | No
 def _is_name(nodes: RawTable, at: int, least: int = 5) -> bool:
     """Whether a column tells nodes apart, and says nothing about them."""
     name, column = nodes.names[at], nodes.columns[at]
-    if not is_scalar(column) or not seems_distinct(filled := column.drop_null()):
+    if " ".join(words(name)) in _DISPLAY_NAMES:
+        return True
+    filled = column.drop_null()
+    if not is_scalar(column) or has_fractions(filled) or not seems_distinct(filled):
         return False
     last = (words(name) or [""])[-1]
     if standing(name) == USUAL or last.endswith("name") or fold(name) == "label":
@@ -114,8 +134,9 @@ def _why_not_a_feature(nodes: RawTable, at: int, drawing: set[str]) -> str | Non
         return "drawing"
     if not has_type(column):
         return "not a plain value"
-    if (standing(name) == INDEX and (name or at == 0)) or counts_rows(column):
-        return "row numbers"
+    is_index = standing(name) == INDEX and name and is_scalar(column) and seems_distinct(column)
+    if (at == 0 and not name) or (is_index and not has_fractions(column)) or counts_rows(column):
+        return ROW_NUMBERS
     if not name:
         if looks_numeric(nodes.text(at)):
             raise nodes.error(None, at, "it has numbers but no name. Name it or delete it.")

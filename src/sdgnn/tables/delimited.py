@@ -193,10 +193,10 @@ def read_delimited(path: Path, wanted: Sequence[str]) -> RawTable:
     quotes_text = _quotes_text(lines[ends[top] - 1 : ends[-1]], separator)
     head[top] = _aligned(path, head[top], below, width, quotes_text)
     # pandas heads unnamed columns with 0, 1, ...; it writes neither comments nor spaces.
-    counts_columns = [cell.strip() for cell in head[top]] == list(map(str, range(width)))
-    has_header = is_header(head[top], below, wanted) or (
-        counts_columns and separator != " " and not comments.strip() and str(width) not in wanted
-    )
+    is_numbered = [cell.strip() for cell in head[top]] == list(map(str, range(width)))
+    by_pandas = is_numbered and separator != " " and not comments.strip()
+    by_position = str(width) in wanted or list(wanted) == ["1", "2"]
+    has_header = (by_pandas and not by_position) or is_header(head[top], below, wanted)
     top, head = top + skipped, [[]] * skipped + head
     gaps = _BARE_GAPS if quotes_text else []
     columns, rows = _parse(path, pa.py_buffer(data)[start:], top + 1, separator, width, gaps)

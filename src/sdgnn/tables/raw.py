@@ -120,6 +120,7 @@ class RawTable:
         separator: what separates the cells of a text file.
         quotes_text: whether the file quotes its text and nothing else, as R does. A bare NA has
             then been read as missing, and one that remains is text.
+        categorical: the names of the columns that a DataFrame declares to be categories.
         notes: what the user should know of the reading, such as rows that were left out.
     """
 
@@ -130,6 +131,7 @@ class RawTable:
     header_row: int = 0
     separator: str = ""
     quotes_text: bool = False
+    categorical: frozenset[str] = frozenset()
     notes: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:

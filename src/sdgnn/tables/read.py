@@ -32,7 +32,14 @@ def _from_frame(frame: pd.DataFrame, source: str) -> RawTable:
     names = [*(level.name or "" for level in levels), *frame.columns]
     columns = [*levels, *(column for _, column in frame.items())]
     rows = np.arange(len(frame)) + 1
-    return RawTable(source, list(map(plain_name, names)), list(map(to_column, columns)), rows)
+    categorical = frozenset(map(plain_name, frame.select_dtypes("category")))
+    return RawTable(
+        source,
+        list(map(plain_name, names)),
+        list(map(to_column, columns)),
+        rows,
+        categorical=categorical,
+    )
 
 
 def _read_parquet(path: Path) -> RawTable:

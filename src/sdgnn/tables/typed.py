@@ -120,6 +120,8 @@ def typed_column(table: RawTable, at: int) -> pd.Series:
     column = table.columns[at]
     if pa.types.is_nested(column.type):
         return _lists(table, at)
+    if table.names[at] in table.categorical:
+        return table.text(at).to_pandas().astype("category")
     if _is_code(table, at):
         return _words("", table.text(at))
     if column.type == TEXT:
