@@ -55,9 +55,10 @@ wildcard_constraints:
 def code(script, *files):
     """A `params` value that changes with the script, these files, and the modules they import.
 
-    A relative path among `files` starts at this library's folder.
+    A relative path among `files` starts at this library's folder. It is a function, as each
+    cluster job reads the workflow again and needs only its own digest.
     """
-    return digest(SCRIPTS / script, *(PACKAGE / name for name in files))
+    return lambda wildcards: digest(SCRIPTS / script, *(PACKAGE / name for name in files))
 
 
 def as_json(value):

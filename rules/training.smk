@@ -32,7 +32,7 @@ def with_depth_grid(kind, protocol):
 
 def method_code(w):
     entry = plan.method(config, w.method)
-    return code("train.py", *or_exit(files_of, entry)), installed_release(entry)
+    return code("train.py", *or_exit(files_of, entry))(w), installed_release(entry)
 
 
 def stored_embedding(w):

@@ -34,6 +34,7 @@ CONFIG = {
 }
 TARGETS = [
     "predictions",
+    "corpus",
     "results/report.html",
     "results/results.md",
     "results/exports/mine/structural_diversity.csv",
@@ -54,10 +55,17 @@ def test_every_rule(slurm, profile, snakemake, server, small_model, tmp_path):
     (tmp_path / "nodes.csv").write_text(f"id,size,kind\n{rows}")
     (tmp_path / "edges.csv").write_text("source,target\nn0,n1\nn1,n2\n")
     (tmp_path / "my_model.py").write_text(MODEL)
+    (tmp_path / "links.csv").write_text("citing,referenced\n8,1\n")
+    server.files = {"/mtrees.bin": b"Fishes;B01.050\nDiet;G07.203\n"}
     server.records = chain(1, 8, journal="Tiny")
     server.hits = dict.fromkeys(range(1, 9), ("Tiny", {}))
     config = CONFIG | {
-        "pubmed": {"journals": ["Tiny"], "eutils": {"url": server.url}},
+        "pubmed": {
+            "journals": ["Tiny"],
+            "citations": "links.csv",
+            "mesh": server.url + "mtrees.bin",
+            "eutils": {"url": server.url},
+        },
         "encoder": {"model": str(small_model), "shards": 1},
     }
     result = snakemake(tmp_path, *TARGETS, "--profile", profile, "--retries=0", config=config)
