@@ -42,7 +42,7 @@ def portable_attend(
     """The same for any device, by PyG's softmax."""
     from torch_geometric.utils import scatter, softmax
 
-    owner = torch.repeat_interleave(pattern.indptr.diff()).long()
+    owner = torch.repeat_interleave(pattern.indptr.diff(), output_size=len(pattern.indices)).long()
     scores = nn.functional.leaky_relu(source[pattern.indices] + target[owner], SLOPE)
     weights = dropout(softmax(scores, owner, num_nodes=len(x)), rate, training=True)
     return scatter(weights[:, None] * x[pattern.indices], owner, dim_size=len(x))
