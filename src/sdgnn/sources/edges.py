@@ -35,8 +35,9 @@ def _shift(cells: list[Column], ids: Column, unknown: int) -> int:
 def _likely_cause(nodes: RawTable, key: Key, cells: list[Column], name: str | None) -> str:
     others = [*map(Key, id_columns(nodes, set())), Key(start=0), Key(start=1)]
     unknown = {other: _unknown_edges(cells, other.ids(nodes)) for other in others if other != key}
-    if min(unknown.values()) <= MOST_UNKNOWN * len(cells[0]):
-        return f"The edges seem to name nodes by {min(unknown, key=unknown.__getitem__).describe(nodes)}."
+    best = min(unknown, key=unknown.__getitem__)
+    if unknown[best] <= MOST_UNKNOWN * len(cells[0]):
+        return f"The edges seem to name nodes by {best.describe(nodes)}."
     ids = comparable(key.ids(nodes)).to_pylist()
     if name and (near := next((own for own in ids if _loose(own) == _loose(name)), None)):
         return f"Ids are compared as text; did you mean {near!r}?"

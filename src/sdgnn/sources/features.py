@@ -69,11 +69,17 @@ def separate_features(source: Any, nodes: RawTable, ids: Column) -> Matrix | Raw
 
 
 def typed_table(nodes: RawTable, columns: Sequence[int]) -> pd.DataFrame:
+    typed = {}
     for at in columns:
         nodes.find(nodes.names[at])  # refuses a name that two columns have
         if not has_type(nodes.columns[at]):
             raise nodes.error(None, at, f"a feature cannot be a {nodes.columns[at].type}.")
-    return pd.DataFrame({nodes.names[at]: typed_column(nodes, at) for at in columns}, copy=False)
+        try:
+            typed[nodes.names[at]] = typed_column(nodes, at)
+        except SdgnnError as error:
+            advice = "Mend the cell, list it in `missing`, or `ignore` the column."
+            raise SdgnnError(f"{error} {advice}") from None
+    return pd.DataFrame(typed, copy=False)
 
 
 def text_features(

@@ -58,5 +58,5 @@ def read_dates(table: RawTable, at: int) -> Column:
         cell, problem = cells[differs].iloc[0], "may have the day or the month first"
     else:
         return pa.array(best.dt.tz_localize(None)).take(pc.index_in(text, distinct))
-    advice = "Write dates as 2024-12-31, or `ignore` the column."
+    advice = "Write dates as 2024-12-31."
     raise table.error(first(pc.equal(text, cell)), at, f"{cell[:60]!r} {problem}. {advice}")

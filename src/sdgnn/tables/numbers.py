@@ -68,12 +68,7 @@ def _decimal_mark(table: RawTable, at: int, text: Column) -> str:
     fits = {mark: matches(text, pattern) for mark, pattern in _SPELLED.items()}
     mark = max(fits, key=lambda mark: share(fits[mark]))
     if (row := first(pc.invert(fits[mark]))) is not None:
-        raise table.error(
-            row,
-            at,
-            f"{table.text(at)[row].as_py()[:60]!r} is not a plain number. Give a number without "
-            "a unit, list it in `missing`, or `ignore` the column.",
-        )
+        raise table.error(row, at, f"{table.text(at)[row].as_py()[:60]!r} is not a plain number.")
     doubtful = matches(text, _DOUBTFUL)
     if (row := first(doubtful)) is None:
         return mark
@@ -130,7 +125,6 @@ def read_numbers(table: RawTable, at: int) -> Column:
         numbers = _cast(_respelled(table, at, text))
     if pa.types.is_floating(numbers.type) and not pc.all(pc.is_finite(numbers)).as_py():
         if (row := first(pc.is_inf(numbers))) is not None:
-            problem = f"{column[row].as_py()!r:.60} is not a usable number"
-            raise table.error(row, at, f"{problem}. List it in `missing`, or `ignore` the column.")
+            raise table.error(row, at, f"{column[row].as_py()!r:.60} is not a usable number.")
         numbers = pc.if_else(pc.is_nan(numbers), None, numbers)
     return numbers

@@ -22,6 +22,7 @@ SAMPLE = 1000  # cells that are looked at to see what a column is likely to hold
 GAP_WORDS = (
     *("NA", "N/A", "n/a", "na", "N.A.", "n.a.", "<NA>", "#N/A", "\\N", "NaN", "nan", "NAN", "NaT"),
     *("NULL", "Null", "null", "None", "missing", "?", ".", "-", "--", "–", "—"),
+    *("#DIV/0!", "#VALUE!", "#NUM!", "#NULL!"),
 )
 # The type that Gremlin and Neo4j put after a column's name, as in `runways:int`.
 _DECLARED_TYPE = re.compile(
