@@ -165,6 +165,7 @@ tables:
     methods: [sdgnn_dbscan, sdgnn_dgs0, sdgnn_dgs1, sdgnn_dgs2, sdgnn_feature_only, sdgnn_sgcn,
               sdgnn_sgcn_two_hop]
   funnel: {kind: funnel, title: PubMed records dropped at each step, datasets: [main]}
+  funnel_nlm: {kind: funnel, title: "PubMed records dropped at each step, under NLM's rule", datasets: [nlm]}
   journal_statistics: {kind: graphs, title: The journals, datasets: [journals], published: sdgnn}
   graphsap_datasets:
     kind: graphs
@@ -286,7 +287,8 @@ targets:
   sdgnn_paper: [sdgnn_datasets, accuracy_acm, accuracy_citeseer, accuracy_coauthor_cs, accuracy_cora,
                 accuracy_dblp, accuracy_film, accuracy_pubmed, accuracy_texas, seconds,
                 tsne_part1, tsne_part2, journals, sdgnn_depth, ablation]
-  journals: [funnel, journal_statistics, "accuracy_{journal}", "fusion_{journal}"]
+  journals: [funnel, journal_statistics, "accuracy_{journal}", "fusion_{journal}", journals_nlm]
+  journals_nlm: [funnel_nlm, "accuracy_{journal}_nlm"]   # under NLM's rule, counting MeSH branches
   graphsap_paper: [graphsap_datasets, graphsap_accuracy, graphsap_controls, gcn_depth, curves,
                    methods_depth, architecture]
   user_datasets: ["overview_{dataset}", "strategies_{dataset}", "tsne_overview_{dataset}"]

@@ -8,7 +8,7 @@ from sdgnn import storage
 from sdgnn.errors import unknown
 from sdgnn.pipeline.catalogue import Catalogue, shareable, wanted
 
-DATASETS = [*BENCHMARKS, *BUILT_IN, *USER_DATASETS, *JOURNALS, *SYNTHETIC_JOURNALS, "pubmed_corpus"]
+DATASETS = [*BENCHMARKS, *BUILT_IN, *USER_DATASETS, *PUBMED_DATASETS]
 PUBLISHED = sorted(PACKAGE.glob("reporting/data/*.csv"))
 TEMPLATES = sorted(PACKAGE.glob("reporting/templates/*.jinja"))
 
@@ -43,7 +43,7 @@ CATALOGUE = Catalogue(config, JOURNALS, stored_splits)
 @cache
 def get_spec(name):
     spec = or_exit(CATALOGUE.spec, name)
-    known = ["main", "synthetic"] if spec["kind"] == "funnel" else DATASETS
+    known = pubmed_plan.STUDIES if spec["kind"] == "funnel" else DATASETS
     for dataset in spec["datasets"]:
         if dataset not in known and not paths.path(paths.NODES, dataset=dataset).exists():
             sys.exit(f"Error: in {name}: {unknown('dataset', dataset, known)}")

@@ -97,6 +97,7 @@ targets:
     paper: {<<: *target, description: Both papers.}
     sdgnn_paper: {<<: *target, description: The SDGNN paper.}
     journals: {<<: *target, description: "The PubMed study; `{journal}` stands for each journal."}
+    journals_nlm: {<<: *target, description: "The part of `journals` under NLM's rule, which needs the MeSH tree."}
     graphsap_paper: {<<: *target, description: The GraphSAP paper.}
     user_datasets: {<<: *target, description: "Your own graphs; `{dataset}` stands for each of them."}
 report:

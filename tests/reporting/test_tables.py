@@ -52,6 +52,24 @@ def test_missing_cells_stay_missing_and_the_caption_says_why(study, tmp_path):
     assert (against["SAT"]["pairs"], against["SAT"]["outcome"]) == (2, "too few splits")
 
 
+def test_own_rows_join_the_table_and_a_changed_row_is_set_apart_from_the_papers(study, tmp_path):
+    entries = {
+        "wide": {"model": "gat", "title": "Wide", "settings": {"heads": 2}},
+        "gcn": {"training": {"lr": 0.5}},
+    }
+    made = study(tmp_path, SMALL | {"methods": entries})
+    table = score_tables.by_ratio(made.runs("accuracy_cora"))
+    assert table.grid().rows[-1][0] == table.about["verdicts"][-1]["method"] == "Wide"
+    assert "For Wide: heads 2." in table.about["notes"]
+    assert "The settings of GCN are not those of the published row." in table.about["notes"]
+
+
+def test_a_caption_says_whose_depth_was_searched(study, tmp_path):
+    made = study(tmp_path, {"tables": {"graphsap_overview": {"protocols": ["fixed"]}}})
+    notes = score_tables.by_dataset(made.runs("graphsap_overview_texas")).about["notes"]
+    assert "For GraphSAP: depth chosen on validation from 2, 4," in notes
+
+
 def test_a_table_without_any_run(study, tmp_path):
     made = study(tmp_path, {"budgets": {"none": {"skip": True}}})
     for table in (

@@ -18,7 +18,8 @@ from sdgnn.wording import distinct, listing
 # Each run has a `protocol`, a `dataset`, a `method` and whether to `skip` it; in figures, also the
 # `family` and `depth` under which it is drawn. It holds all that is shown of the methods, so that a
 # change to any of it makes the table again: their `titles`, the `blocks` in which their rows stand,
-# and under `families` the family and depth of each name that has a depth.
+# those whose settings the user `changed`, and under `families` the family and depth of each name
+# that has a depth.
 Spec = dict[str, Any]
 
 OWN = "{own}"  # in a list of methods: each of the user's own
@@ -90,8 +91,7 @@ class Catalogue:
         return plan.method(self.config, name)
 
     def _with_own(self, names: list[str]) -> list[str]:
-        defined = self.config.get("methods", {})
-        own = [name for name in defined if self._method(name).kind == "own"]
+        own = [name for name in self.config["methods"] if name not in methods.METHODS]
         return list(dict.fromkeys(each for n in names for each in (own if n == OWN else [n])))
 
     def _question(self, question: Spec) -> Spec:
@@ -114,6 +114,7 @@ class Catalogue:
         return {
             "titles": titles,
             "blocks": {name: _block(name, entries[name]) for name in spec["methods"]},
+            "changed": [name for name in spec["methods"] if entries[name].given],
             "families": {
                 name: (methods.family(name), entry.depth)
                 for name, entry in entries.items()
@@ -236,7 +237,7 @@ def shareable(config: Config) -> Config:
     pubmed = ("query", "years", "journals", "topics", "mesh_depth", "label", "keep_unlabelled")
     return {key: config[key] for key in kept} | {
         "graphsap": {k: v for k, v in config["graphsap"].items() if k != "architectures"},
-        "methods": without_paths(config.get("methods", {})),
+        "methods": without_paths(config["methods"]),
         "pubmed": {key: config["pubmed"][key] for key in pubmed},
         "encoder": without_paths({key: config["encoder"][key] for key in ("model", "precision")}),
     }

@@ -17,19 +17,31 @@ def notes(runs: Runs) -> list[str]:
     """Every sentence on the runs, in the order in which a caption has them."""
     settings = {key: meta["settings"] for key, meta in runs.metas.items()}
     splits = {key: PROTOCOLS[key[0]].caption(fits.reset_index()) for key, fits in runs.fits.items()}
-    depths = {key: _depths(each["depths"]) for key, each in settings.items() if each.get("depths")}
     sentences = [
         *_exceptions(runs, splits),
-        *_exceptions(runs, depths),
+        *_searched_depths(runs, settings),
         *_unusual_training(runs, settings),
         *_own_settings(runs, settings),
         *_chosen_settings(runs, settings),
         *_undefined_scores(runs),
         *not_run(runs),
+        *dict.fromkeys(meta["note"] for meta in runs.metas.values() if meta.get("note")),
     ]
     if any(published.is_journal(key[1]) and not runs.published_as(key[1]) for key in runs.fits):
         sentences.append("This is not one of the paper's four journals.")
     return sentences
+
+
+def _searched_depths(runs: Runs, settings: Settings) -> list[str]:
+    """Said of the whole table only if no graph method in it has a depth of its own."""
+    depths = {
+        key: _depths(found["depths"]) if found.get("depths") else ""
+        for key, found in settings.items()
+    }
+    searched = {key: text for key, text in depths.items() if text}
+    if all(runs.spec["blocks"].get(key[2]) == "reference" for key in depths.keys() - searched):
+        return _exceptions(runs, searched)
+    return _each(runs, depths)
 
 
 def _unusual_training(runs: Runs, settings: Settings) -> list[str]:
@@ -61,11 +73,11 @@ def _each(runs: Runs, described: dict[Key, str]) -> list[str]:
 
 def _own_settings(runs: Runs, settings: Settings) -> list[str]:
     """What a model was built with, where that is not its default."""
+    defaults = {entry.model: entry.defaults for entry in methods.METHODS.values()}
     described = {}
     for key, found in settings.items():
-        built_in = methods.METHODS.get(methods.family(key[2]))
-        defaults = built_in.defaults if built_in else {}
-        described[key] = _changes(without_paths(_not_chosen(found, "arguments")), defaults)
+        arguments = without_paths(_not_chosen(found, "arguments"))
+        described[key] = _changes(arguments, defaults.get(found.get("model"), {}))
     return _each(runs, described)
 
 

@@ -60,6 +60,7 @@ def _runs(frames: Sequence[pd.DataFrame]) -> Runs:
         ],
         "titles": distinct(titles),
         "blocks": {},
+        "changed": [],
         "families": {},
         "note": "",
     }

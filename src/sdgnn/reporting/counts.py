@@ -53,6 +53,7 @@ def graphs(spec: Spec, paths: list[Path]) -> ResultTable:
         notes.append("Topics is the least and the greatest number of topics of a paper.")
     if others := [titles[d] for d in metas if published.key(d, titles[d]) is None]:
         notes.append(f"Not among the paper's four journals: {listing(others)}.")
+    notes += dict.fromkeys(meta.get("note", "") for meta in metas.values())
     about = describe(spec, [*titles.values()], notes, corner="Dataset")
     table = ResultTable.of(cells, about | {"provenance": _digests(titles, metas)})
     table.cells["difference"] = table.cells["value"] - table.cells["published"]
@@ -99,4 +100,5 @@ def funnel(spec: Spec, paths: list[Path]) -> ResultTable:
         for name in ("reason", "dropped", "kept")
     ]
     notes = ["The corpus is synthetic."] * (spec["datasets"] == ["synthetic"])
+    notes.append(storage.read_meta(paths[0]).get("note", ""))
     return ResultTable.of(cells, describe(spec, spec["datasets"], notes, corner="Step", labels=2))

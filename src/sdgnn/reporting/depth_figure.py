@@ -100,7 +100,7 @@ def draw(runs: Runs, paths: list[Path]) -> tuple[Figure, storage.Meta]:
         axes.grid(axis="y", linewidth=0.3)
     drawing.legend(figure, handles, title="Training ratio" if by_ratio else None)
     metrics = listing(runs.metric_titles)
-    notes = [f"Mean test {metrics}; bars are one standard deviation over the repeats."]
+    notes = [f"Test {metrics}: the mean, and bars of one standard deviation over the repeats."]
     if any(0 in keys for keys in series.values()):
         notes.append("A dashed line is a method that takes no depth.")
     if any(

@@ -58,6 +58,9 @@ def _finish(runs: Runs, cells: list[Cell], notes: list[str]) -> ResultTable:
         f"Test {' or '.join(dict.fromkeys(map(_measured, runs.scales.values())))}, mean ± "
         "standard deviation over the repeats; the best of each column is in bold."
     )
+    compared = {cell["method"] for cell in cells if cell.get("published") is not None}
+    if changed := [runs.method_title(name) for name in spec["changed"] if name in compared]:
+        notes = [*notes, f"The settings of {listing(changed)} are not those of the published row."]
     about = describe(
         spec,
         [runs.title(dataset) for dataset in spec["datasets"]],
