@@ -111,7 +111,8 @@ def _download(address: str) -> tuple[pd.DataFrame, str]:
                 break
     raise SdgnnError(
         f"Could not download the MeSH tree: {'; '.join(problems)}. Set pubmed.mesh to a copy of "
-        "NLM's descriptor XML (desc2026.gz, say) or to an mtrees file."
+        "NLM's descriptor XML (desc2026.gz, say) or to an mtrees file. The targets "
+        "`journals` and `paper` also do without it, given `report: {exclude: [journals_nlm]}`."
     )
 
 

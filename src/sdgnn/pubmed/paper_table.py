@@ -49,13 +49,16 @@ def _distinct(names: list[str | None] | None) -> tuple[str, ...]:
 
 
 def _record(row: dict[str, Any]) -> Record:
-    texts = {
-        name: (row.get(name) or "").strip() for name in ("journal", "doi", "title", "abstract")
-    }
     qualified = _distinct(row.get("qualified_topics", row["topics"]))
     references = cited(row["pmid"], map(str, row["references"] or ()))
-    return Record("article", row["pmid"], year=row["year"])._replace(
-        **texts,
+    return Record(
+        "article",
+        row["pmid"],
+        year=row["year"],
+        journal=(row["journal"] or "").strip(),
+        doi=(row.get("doi") or "").strip(),
+        title=(row["title"] or "").strip(),
+        abstract=(row["abstract"] or "").strip(),
         indexing=row.get("indexing") or ("unknown" if qualified else NOT_INDEXED),
         topics=_distinct(row["topics"]),
         qualified_topics=qualified,

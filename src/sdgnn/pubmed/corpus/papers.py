@@ -45,7 +45,7 @@ PAPERS = pa.schema(
 REFERENCE_LISTS = ("none", "without PMIDs", "citation file", "record")
 _NONE, _WITHOUT_PMIDS, _FILE, _RECORD = range(4)
 _COPIED = ["pmid", "doi", "title", "year", "indexing"]
-_CITING_AT_ONCE = 2**16
+_CITING_AT_ONCE = 2**14
 
 
 @dataclass(frozen=True)
