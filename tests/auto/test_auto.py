@@ -74,6 +74,23 @@ def test_predict_labels_every_node_and_holds_out_the_labelled(planted):
     assert sdgnn.predict(replace(graph, y=random_labels)).attrs["accuracy"] < 0.65
 
 
+def test_a_heavy_tailed_number_is_predicted_within_its_range(planted):
+    graph = planted("own", nodes=300, features=3)
+    views = np.exp(8 + 2.5 * graph.x[:, 0].astype(np.float64))
+    y = np.where(np.arange(300) < 250, views, np.nan)
+    frame = sdgnn.predict(replace(graph, y=y, classes=[], task="regression"))
+    assert list(frame) == ["id", "label", "predicted"] and frame["label"].isna().sum() == 50
+    assert frame["predicted"].min() > 0 and np.median(abs(np.log(frame["predicted"] / views))) < 0.2
+    assert frame.attrs["mae"] == pytest.approx((frame["label"] - frame["predicted"]).abs().mean())
+    assert frame.attrs["mae"] < frame.attrs["median_mae"]
+
+
+@pytest.mark.parametrize("y", [[5.0] * 20, [0.0] * 19 + [1e30]], ids=["constant", "one huge"])
+def test_predict_copes_with_a_number_that_barely_varies(planted, y):
+    graph = replace(planted(nodes=20), y=np.array(y), classes=[], task="regression")
+    assert sdgnn.predict(graph)["predicted"].between(min(y), 1.001 * max(y)).all()
+
+
 def test_predict_copes_with_no_edges_constant_features_and_a_class_of_one(planted):
     graph = planted(nodes=12)
     bare = replace(

@@ -101,7 +101,7 @@ def test_the_cpu_kernels_agree_with_the_code_for_other_devices(case):
     results = []
     for attend in (_Attend.apply, portable_attend):
         torch.manual_seed(0)
-        out = attend(pattern, *inputs, 0.4)[0]
+        out = attend(pattern, *inputs, 0.4)
         results.append((out, *torch.autograd.grad(out.square().sum(), inputs)))
     assert_close(*results, atol=1e-4, rtol=1e-4)
     x = torch.randn(N, 11).round()

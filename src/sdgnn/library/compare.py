@@ -13,7 +13,7 @@ from sdgnn.graphs.graph import Graph
 from sdgnn.library.request import named_entry, planned, require_graph, takes, with_keywords
 from sdgnn.own_code import name_of
 from sdgnn.pipeline.entries import Entry
-from sdgnn.training.learner import fit_splits
+from sdgnn.training.learner import fit_splits, learner
 from sdgnn.training.problem import Problem
 from sdgnn.training.runs import run_row
 from sdgnn.training.splits import make_splits
@@ -52,6 +52,9 @@ def compare(
         for name, entry in _entries(methods, settings).items()
     }
     problem, title, rows = Problem(graph, device), graph.meta.get("title", "graph"), []
+    for _, run in plans.values():
+        if run["kind"] == "own":
+            learner(problem, run)  # a wrong file or keyword shows before any method trains
     for name, (method, run) in plans.items():
         splits = make_splits(graph.y, **run["splits"], stored=graph.splits)
         names = {"dataset": title, "protocol": protocol, "method": name, "title": method.title}

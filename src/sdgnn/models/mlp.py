@@ -59,7 +59,7 @@ class MLP(Model):
 
     def forward(self, data: Inputs, rows: Tensor) -> Tensor:
         if rows not in self._features:
-            numbers = np.array(rows.tolist())  # `.numpy()` is not allowed under vmap
+            numbers = rows.cpu().numpy()
             self._features[rows] = [_block(data, numbers, part) for part in self.columns]
         h = self.bias
         for x, copies in zip(self._features[rows], self.blocks, strict=True):

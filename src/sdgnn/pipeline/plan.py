@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from sdgnn import methods, own_code
+from sdgnn import methods
 from sdgnn.aggregation.options import Options
 from sdgnn.errors import SdgnnError, unknown
 from sdgnn.methods import Method
@@ -50,8 +50,6 @@ def check_methods(config: Config) -> None:
     for name, entry in entries.known_methods(config).items():
         if entry.given:
             entries.check_settings(name, entry)
-        if entry.kind == "own" and isinstance(entry.model, str):
-            own_code.source_file(entry.model)
         if entry.kind == "sdgnn" and entry.given:
             _check_embedding(config, name, entry)
     for grid in (config["graphsap"], *config["budgets"].values()):

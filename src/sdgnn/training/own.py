@@ -8,7 +8,7 @@ import numpy as np
 from sdgnn.errors import SdgnnError
 from sdgnn.models.base import Model
 from sdgnn.models.wrapped import Wrapped
-from sdgnn.own_code import import_own, name_of, reporting_lines
+from sdgnn.own_code import import_own, reporting_lines
 from sdgnn.training.baseline import Baseline
 from sdgnn.training.choices import Settings
 from sdgnn.training.problem import Problem
@@ -19,7 +19,8 @@ from sdgnn.training.splits import Split
 class OwnModel(Baseline):
     def __init__(self, problem: Problem, settings: Settings) -> None:
         super().__init__(problem, settings)
-        self.name, self.create = name_of(settings["model"]), import_own(settings["model"])
+        model = settings["model"]
+        self.name, self.create = getattr(model, "__name__", str(model)), import_own(model)
         sizes = {"in_channels": self.data.num_features, "out_channels": self.data.num_classes}
         self.arguments = sizes | settings["arguments"]
         try:
