@@ -47,7 +47,7 @@ class Method:
         has_depth: whether `<name>_depth<L>` is a method too.
         depth: L in such a name.
         uses_components: whether a baseline reads the neighbourhood components.
-        base: the key in `METHODS` of the method that this one is or varies, or else its own name.
+        base: for a user's variant of a built-in method, that method's name.
         given: what the user set, by its place in a run's settings, such as `training.lr`.
             Each is a list of the values that validation chooses from.
     """
@@ -136,7 +136,7 @@ _DEPTH = "_depth([1-9][0-9]*)"
 def method(name: str, known: Mapping[str, Method] = METHODS) -> Method:
     """Look up `gcn`, `sdgnn_dgs0_mean`, `graphsap_depth16` and the like."""
     if name in known:
-        return known[name] if known[name].base else replace(known[name], base=name)
+        return known[name]
     match = re.fullmatch(f"(.+){_DEPTH}", name)
     if not (match and match[1] in known and known[match[1]].has_depth):
         raise unknown("method", name, known)

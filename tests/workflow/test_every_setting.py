@@ -105,12 +105,15 @@ def jobs(given):
         searches = list(workflow.globals["PUBMED_REQUESTS"])
         for rule in workflow.rules:
             samples = SAMPLES.get(rule.name, {"source": (searches or [""])[0]})
-            skipped = rule.params.get("key"), rule.input.get("changed")
+            skipped = rule.params.get("key"), rule.params.get("code"), rule.input.get("changed")
             items = [item for item in (*rule.params, *rule.input) if item not in skipped]
+            in_command = re.findall(r"{([A-Z_]+)", rule.shellcmd or "")
+            items += [rule.shellcmd, *(workflow.globals[name] for name in in_command)]
             for number, sample in enumerate(samples if isinstance(samples, list) else [samples]):
                 values = {name: (JOB | sample).get(name, "") for name in rule.wildcard_names}
                 wildcards = Wildcards(fromdict=values)
-                found[rule.name, number] = [rule.shellcmd, *(evaluate(i, wildcards) for i in items)]
+                found[rule.name, number] = [evaluate(item, wildcards) for item in items]
+        found["asked for"] = workflow.globals["CATALOGUE"].reported(["report"])
     return found
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 _SKEWED_ABOVE = 2
+_FARTHEST = 1e6  # standard deviations, so that a validation label's square fits in float32
 
 
 class Scale(NamedTuple):
@@ -25,7 +26,8 @@ class Scale(NamedTuple):
         return cls(knee, bent.mean(), bent.std() or 1.0, bent.min(), bent.max())
 
     def to_scores(self, y: np.ndarray) -> np.ndarray:
-        return ((np.arcsinh(y / self.knee) if self.knee else y) - self.origin) / self.unit
+        bent = np.arcsinh(y / self.knee) if self.knee else y
+        return ((bent - self.origin) / self.unit).clip(-_FARTHEST, _FARTHEST)
 
     def to_numbers(self, scores: np.ndarray) -> np.ndarray:
         bent = (self.origin + self.unit * scores.astype(np.float64)).clip(self.least, self.most)

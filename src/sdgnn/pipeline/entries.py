@@ -79,7 +79,7 @@ def start_of(name: str, entry: Entry) -> Method:
         hint = " A model of your own needs `model: file.py:Class`."
         raise SdgnnError(f"{unknown('method', model, METHODS)}{hint}")
     found = methods.method(model)
-    return found if model == name else replace(found, title=name)
+    return found if model == name else replace(found, title=name, base=model)
 
 
 def _method(name: str, entry: Entry, under_baselines: dict[str, Any]) -> Method:

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sdgnn import storage
+from sdgnn import methods, storage
 from sdgnn.aggregation.options import Options
 from sdgnn.auto.memory import FOLDS, bytes_of_a_fit
 from sdgnn.pipeline import paths, plan
@@ -96,7 +96,8 @@ def estimate(rule: str, config: Config, wildcards: Any, inputs: Sequence[str]) -
     if rule == "auto":
         return _auto(graph, size, fits, at_once=1)
 
-    base, steps = plan.method(config, wildcards.method).base, []
+    base = plan.method(config, wildcards.method).base or methods.family(wildcards.method)
+    steps = []
     for _, each in candidates(settings):
         if rule == "classify":
             steps.append(
