@@ -152,3 +152,7 @@ def test_pyg_masks():
     with pytest.raises(SdgnnError, match=r"node 2 .* is in two"):
         read_graph(data)
     assert not read_graph(data, split=[]).splits
+
+
+def test_labels_taken_out_as_an_array_do_not_stay_as_a_feature():
+    assert "topic" not in read_graph(NODES, EDGES, NODES["topic"].to_numpy()).table

@@ -239,7 +239,7 @@ def test_text_columns_go_to_the_encoder(read, monkeypatch):
 
     monkeypatch.setattr("sdgnn.text.encode.encode_texts", encode)
     graph = read(text=["name", "id"], features=["age"], encoder={"model": "tiny"})
-    assert graph.x[:, 1:].tolist() == [[11, 4], [9, 4], [8, 4], [7, 4]]
+    assert graph.x[:, 2:].tolist() == [[11, 4], [9, 4], [8, 4], [7, 4]]
     assert (
         graph.encoded_by(Encoding.from_state(graph.encoding.state())).tolist() == graph.x.tolist()
     )

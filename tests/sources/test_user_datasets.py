@@ -39,7 +39,7 @@ def test_from_the_config_to_exports(tmp_path, snakemake):
     ]
 
     output = snakemake(tmp_path, *targets, config=config).stdout
-    assert "3 nodes, 2 edges, 1 features" in output and "2 classes on 2 nodes" in output
+    assert "3 nodes, 2 edges, 2 features" in output and "2 classes on 2 nodes" in output
     graph = load_graph(stored)
     assert graph.meta["title"] == title
     diversity = pd.read_csv(exports / "structural_diversity.csv", dtype={"id": str})

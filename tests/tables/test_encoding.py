@@ -36,7 +36,7 @@ def encode(table):
 )
 def test_a_linear_model_learns_from_an_awkward_column(column, label):
     x = encode(pd.DataFrame({"c": column, "noise": random.normal(size=N), "flag": CODES == 0}))
-    assert x.dtype == np.float32 and np.abs(x).max() <= 12
+    assert x.dtype == np.float32 and 0 <= x.min() <= x.max() <= 12
     assert LogisticRegression().fit(x[::2], label[::2]).score(x[1::2], label[1::2]) > 0.94
 
 

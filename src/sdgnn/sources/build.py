@@ -207,8 +207,9 @@ def _listing(parts: Parts, roles: Roles, table: pd.DataFrame, by_tfidf: bool) ->
         listing["ends of an edge"] = [parts.edges.names[at] for at in roles.reading.ends]
     for at in [*roles.split, *roles.masks]:
         listing["split"].append(names[at])
+    empty = table.isna().sum().to_dict()
     for name, column in table.items():
-        gaps = f" ({column.isna().sum():,} empty)" if column.hasnans else ""
+        gaps = f" ({count:,} empty)" if (count := empty[name]) else ""
         listing[f"feature ({type_name(column)})"].append(f"{name}{gaps}")
     for at in () if by_tfidf else roles.text:
         listing["feature (embedded text)"].append(names[at])

@@ -1,5 +1,6 @@
 """Node ids: how they are named, what makes a column fit to hold them, and how to look them up."""
 
+import re
 from contextlib import suppress
 
 import numpy as np
@@ -16,6 +17,7 @@ from sdgnn.tables.raw import (
     matches,
     sample,
     share,
+    stacked,
     words,
 )
 
@@ -49,15 +51,18 @@ def seems_distinct(column: Column) -> bool:
 
 def has_fractions(column: Column) -> bool:
     """Whether a column starts with measurements such as 0.25."""
-    return share(matches(comparable(column[:20]), r"^-?\d*[.,]\d+(e-\d+)?$")) > 0.5
+    cells = column[:20].to_pylist()
+    fractions = (re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*(e-\d+)?", str(cell)) for cell in cells)
+    return 2 * sum(map(bool, fractions)) > len(cells)
 
 
 def counts_rows(column: Column) -> bool:
     """Whether a column goes 0, 1, 2, ... or 1, 2, 3, ..., for long enough to be no accident."""
     if len(column) < 10 or not is_scalar(column) or str(column[0].as_py()) not in ("0", "1"):
         return False
-    head = as_text(column[:SAMPLE]).to_pylist()
-    return head == [str(int(head[0]) + at) for at in range(len(head))]
+    start = int(column[0].as_py())
+    cells = column[:SAMPLE]
+    return all(str(cell.as_py()) == str(start + at) for at, cell in enumerate(cells))
 
 
 def read_ids(table: RawTable, at: int) -> Column:
@@ -112,6 +117,5 @@ def locate(columns: list[Column], ids: Column) -> np.ndarray:
             ids = plain
         else:
             cells, ids = list(map(as_text, columns)), own
-    joined = pa.concat_tables([pa.table([column], ["id"]) for column in cells])["id"]
-    places = pc.index_in(joined, ids, skip_nulls=True).fill_null(UNKNOWN)
+    places = pc.index_in(stacked(cells), ids, skip_nulls=True).fill_null(UNKNOWN)
     return np.asarray(places).reshape(len(columns), -1)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from sdgnn.errors import SdgnnError
@@ -95,8 +94,10 @@ def read_parts(nodes: Any, edges: Any, label: Any, settings: Settings) -> Parts:
     if not count:
         raise SdgnnError(f"{parts.nodes.source} has no nodes.")
     if label is not None and settings.label is None:
-        if not is_matrix(label) and not isinstance(label, list | tuple | pd.Series):
-            raise SdgnnError(f"`label` must be a column or an array, not {type(label).__name__}.")
+        if not is_matrix(label):
+            raise SdgnnError(
+                f"`label` must be a column's name or an array, not a {type(label).__name__}."
+            )
         parts.labels = _array_labels(label, count)
 
     if edges is not None:

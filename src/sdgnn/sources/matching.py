@@ -26,7 +26,7 @@ from sdgnn.sources.ids import (
     seems_distinct,
     standing,
 )
-from sdgnn.tables.raw import SAMPLE, TEXT, Column, RawTable, listed, share, words
+from sdgnn.tables.raw import SAMPLE, TEXT, Column, RawTable, listed, share, stacked, words
 
 MOST_UNKNOWN = 0.05  # the share of edges that may name a node which is not there
 _FITS = 0.9  # a little less, as it is judged on a sample
@@ -145,7 +145,7 @@ def _readings(
     rows = np.unique(np.linspace(0, len(edges) - 1, 2 * SAMPLE).astype(int))
     cells = [comparable(edges.columns[at].take(rows)) for at in columns]
     variety = {at: pc.count_distinct(c).as_py() for at, c in zip(columns, cells, strict=True)}
-    sampled = pa.concat_tables([pa.table([c], ["id"]) for c in cells])["id"].unique()
+    sampled = stacked(cells).unique()
 
     readings = []
     for key in keys:

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -69,7 +70,7 @@ def read_graph(
     """
     names_columns = isinstance(features, list | tuple)
     settings = Settings(
-        label=str(label) if isinstance(label, str | int) and not is_matrix(label) else None,
+        label=str(label) if isinstance(label, str | Integral) and not is_matrix(label) else None,
         id=None if id is None else str(id),
         ends=as_list(ends),
         numbered_from=numbered_from,

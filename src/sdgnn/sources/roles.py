@@ -21,7 +21,7 @@ from sdgnn.sources.settings import Settings
 from sdgnn.sources.splits import MASKS, holds_split
 from sdgnn.tables.dates import looks_like_dates
 from sdgnn.tables.numbers import is_padded, looks_numeric
-from sdgnn.tables.raw import TEXT, RawTable, fold, words
+from sdgnn.tables.raw import TEXT, Column, RawTable, fold, stacked, words
 from sdgnn.tables.typed import has_type, is_free_text
 
 EMPTY, NAME, ROW_NUMBERS = "empty", "names or ids", "row numbers"
@@ -146,6 +146,14 @@ def _why_not_a_feature(nodes: RawTable, at: int, drawing: set[str]) -> str | Non
     return NAME if _is_name(nodes, at) else None
 
 
+def _copy_of(labels: Column, nodes: RawTable) -> int | None:
+    """The column from which an array of labels was taken, which must not become a feature."""
+    for at, column in enumerate(nodes.columns):
+        if column.type == labels.type and stacked([column]).equals(stacked([labels])):
+            return at
+    return None
+
+
 def settle(parts: Parts, settings: Settings) -> Roles:
     """The roles that the settings give, and those that follow from the edges."""
     nodes, label = parts.nodes, None
@@ -155,6 +163,8 @@ def settle(parts: Parts, settings: Settings) -> Roles:
         label = None
     split = [nodes.require(name, "split") for name in settings.split or []]
     masks = {at: MASKS[fold(name)] for at, name in enumerate(nodes.names) if fold(name) in MASKS}
+    if parts.labels is not None:
+        label = _copy_of(parts.labels.columns[0], nodes)
     taken = {*split, *masks, *([] if label is None else [label])}
     reading = _reading(parts, settings, taken)
     id_at = _id(parts, settings, reading.key, taken)

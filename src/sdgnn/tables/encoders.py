@@ -24,6 +24,8 @@ def as_numbers(column: pd.Series) -> np.ndarray:
     """float64 with NaN for a gap; a date is its seconds since 1970."""
     if column.dtype.kind == "M":
         return (column - pd.Timestamp(0, tz=column.dt.tz)).dt.total_seconds().to_numpy()
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "if":
+        return np.asarray(column.array, np.float64)
     try:
         return column.to_numpy(np.float64, na_value=np.nan)
     except (TypeError, ValueError):
@@ -41,12 +43,17 @@ class Scaled:
     """A number on a scale of about one, by straight lines through `knots` and their `values`.
 
     Two values become 0 and 1. Others are standardised: as they are, or by their ranks if the
-    column has outliers or a heavy tail. A gap is 0.
+    column has outliers or a heavy tail. They make two features, the part above the mean and the
+    part below it. One centred feature would lose half of its range to a method that starts with a
+    ReLU, as SDGNN does, and a shifted one slows every network's training. A gap is 0.
     """
 
     knots: list[float]
     values: list[float]
-    width = 1
+
+    @property
+    def width(self) -> int:
+        return 2 if self.values[0] < 0 else 1
 
     @classmethod
     def fit(cls, numbers: np.ndarray) -> Self:
@@ -81,7 +88,8 @@ class Scaled:
         else:
             scaled = np.interp(numbers, self.knots, self.values)
         scaled[np.isnan(numbers)] = 0
-        return scaled.astype(np.float32)[:, None]
+        signs = np.array([[1], [-1]], np.float32)[: self.width]
+        return np.maximum(signs * scaled.astype(np.float32), 0).T
 
 
 @dataclass(frozen=True)
@@ -110,14 +118,14 @@ class Gap:
 
 @dataclass(frozen=True)
 class Phase:
-    """Where in a period of so many `seconds` a date lies, as a sine and a cosine."""
+    """Where in a period of so many `seconds` a date lies, as a sine and a cosine from 0 to 1."""
 
     seconds: float
     width = 2
 
     def transform(self, column: pd.Series) -> Block:
         angle = (as_numbers(column) % self.seconds * (2 * np.pi / self.seconds)).astype(np.float32)
-        return np.nan_to_num(np.stack([np.sin(angle), np.cos(angle)], axis=1))
+        return np.nan_to_num((1 + np.stack([np.sin(angle), np.cos(angle)])) / 2).T
 
 
 @dataclass(frozen=True)

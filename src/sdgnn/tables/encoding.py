@@ -55,18 +55,19 @@ def _fit_column(column: pd.Series, is_count: bool) -> list[Encoder]:
     if kind == "vector":
         return [Vector(max(map(len, column.dropna()), default=0))]
     numbers = as_numbers(column)
+    gaps = np.count_nonzero(np.isnan(numbers))
     if is_count:
         positive = numbers[numbers > 0]
         encoders: list[Encoder] = [Count(float(np.median(positive)) if len(positive) else 1.0)]
     else:
-        numbers = np.sort(numbers)[: column.count()]
+        numbers = np.sort(numbers)[: len(numbers) - gaps]
         encoders = [Scaled.fit(numbers)]
         if kind == "date" and len(numbers):
             periods = [365.2425 * _DAY, 7 * _DAY, *([_DAY] if (numbers % _DAY).any() else [])]
             encoders += [Phase(period) for period in periods if np.ptp(numbers) > 2 * period]
         elif _are_codes(numbers):
             encoders.append(OneHot.fit(column))
-    return [*encoders, Gap()] if column.hasnans else encoders
+    return [*encoders, Gap()] if gaps else encoders
 
 
 def _joined(blocks: list[Block], rows: int) -> np.ndarray | sparse.csr_array:
@@ -74,7 +75,8 @@ def _joined(blocks: list[Block], rows: int) -> np.ndarray | sparse.csr_array:
     width = sum(block.shape[1] for block in blocks)
     stored = sum(block.size for block in blocks)  # of a sparse block, its non-zeros
     if width >= _WIDE and stored < rows * width / 4:
-        x = sparse.csr_array(sparse.hstack(list(map(sparse.csc_array, blocks)), format="csc"))
+        columns = [b if isinstance(b, sparse.csc_array) else sparse.csc_array(b) for b in blocks]
+        x = sparse.csr_array(sparse.hstack(columns, format="csc"))
         x.indices, x.indptr = sparse.safely_cast_index_arrays(x)
         return x
     by_column, start = np.empty((width, rows), np.float32), 0
@@ -93,11 +95,12 @@ class Encoding:
 
     @classmethod
     def fit(cls, table: pd.DataFrame) -> Self:
-        counts = (
-            {name for name in table if _is_count(table[name])} if table.shape[1] >= _WIDE else ()
-        )
+        columns = dict(table.items())
+        counts = {
+            name for name, column in columns.items() if len(columns) >= _WIDE and _is_count(column)
+        }
         is_bag = len(counts) >= _WIDE
-        fitted = {name: _fit_column(table[name], is_bag and name in counts) for name in table}
+        fitted = {name: _fit_column(columns[name], is_bag and name in counts) for name in columns}
         return cls({name: [each for each in fitted[name] if each.width] for name in fitted})
 
     @property

@@ -1,5 +1,6 @@
 """Read a column of text as numbers, however they are spelled, or say which cell is none."""
 
+import re
 from contextlib import suppress
 
 import pyarrow as pa
@@ -7,6 +8,7 @@ import pyarrow.compute as pc
 
 from sdgnn.tables.raw import (
     GAP_WORDS,
+    SPELLED,
     TEXT,
     Column,
     RawTable,
@@ -17,14 +19,10 @@ from sdgnn.tables.raw import (
     without,
 )
 
+_GLANCE = 20  # cells
+_ZERO = pa.scalar("0", TEXT)
 _INTEGER = r"^-?\d+$"
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
-# Numbers by their decimal mark. The other mark, a space or an apostrophe may set off thousands.
-_SPELLED = {
-    mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{other}'’\pZ]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
-    r"([eE][+-]?\d+)?$"
-    for mark, other in (".,", ",.")
-}
 _DOUBTFUL = r"^[+-]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 is a thousand or so in some places
 # What was meant as a number, even if it is none: 1 234,5 or $12 or (3) or 5 kg.
 _NUMBER_LIKE = r"(?i)^([^\pL\d]{0,3}\d[\d.,'\pZ]*(e[+-]?\d+)?[^\d]{0,4}|[+-]?inf)$"
@@ -49,23 +47,9 @@ def _cast(text: Column) -> Column:
     return text.cast(pa.float64())
 
 
-def _table_mark(table: RawTable) -> str | None:
-    """The decimal mark that a table's numbers show, or else the one its separator suggests."""
-    shown = set()
-    for column in table.columns:
-        if column.type == TEXT:
-            cells = sample(column)
-            point, comma = (matches(cells, pattern) for pattern in _SPELLED.values())
-            shown |= {"."} if share(pc.and_not(point, comma)) else set()
-            shown |= {","} if share(pc.and_not(comma, point)) else set()
-    if not shown:
-        return "," if table.separator == ";" else "."
-    return shown.pop() if len(shown) == 1 else None
-
-
 def _decimal_mark(table: RawTable, at: int, text: Column) -> str:
     """The mark under which every cell is a number, and means one thing."""
-    fits = {mark: matches(text, pattern) for mark, pattern in _SPELLED.items()}
+    fits = {mark: matches(text, pattern) for mark, pattern in SPELLED.items()}
     mark = max(fits, key=lambda mark: share(fits[mark]))
     if (row := first(pc.invert(fits[mark]))) is not None:
         raise table.error(row, at, f"{table.text(at)[row].as_py()[:60]!r} is not a plain number.")
@@ -79,7 +63,7 @@ def _decimal_mark(table: RawTable, at: int, text: Column) -> str:
         grouped = share(matches(text, rf"[{mark_here}]\d{{3}}[.,]")) > 0
         if mark_here == mark or grouped:
             return mark
-    elif _table_mark(table) == mark_here:
+    elif table.decimal_mark == mark_here:
         return mark_here
     raise table.error(
         row,
@@ -91,7 +75,12 @@ def _decimal_mark(table: RawTable, at: int, text: Column) -> str:
 
 def _respelled(table: RawTable, at: int, text: Column) -> Column:
     """Numbers as Python writes them."""
-    text = pc.replace_substring(without(text, GAP_WORDS), "−", "-")
+    text = without(text, GAP_WORDS)
+    if share(matches(text, _PLAIN)) == 1:
+        marked = text.filter(pc.match_substring(text, "."))
+        if share(matches(marked, _DOUBTFUL)) < 1 or table.decimal_mark == ".":
+            return text
+    text = pc.replace_substring(text, "−", "-")
     signs = pc.unique(pc.replace_substring_regex(text.drop_null(), r"[^%\p{Sc}]", ""))
     if len(signs) == 1 and signs[0].as_py():  # the same sign in every cell is the column's unit
         text = pc.replace_substring_regex(text, _SIGNS, "")
@@ -100,18 +89,23 @@ def _respelled(table: RawTable, at: int, text: Column) -> Column:
     return pc.replace_substring(digits, ",", ".")
 
 
-def _quickly(text: Column) -> Column | None:
-    """The numbers of a column that needs no respelling, as most do not."""
-    cells = sample(text)
-    if len(filled := without(cells, GAP_WORDS).drop_null()) < len(cells):
-        text = without(text, GAP_WORDS)
-    marked = filled.filter(pc.match_substring(filled, "."))
-    if share(matches(filled, _PLAIN)) < 1 or share(matches(marked, _DOUBTFUL)) == 1:
+def plain_numbers(text: Column) -> Column | None:
+    """The numbers of a column that needs no closer look, as most do not; otherwise None.
+
+    Compiling a pattern takes Arrow longer than a short column, so Python looks at the first cells.
+    """
+    cells = [cell for cell in text[:_GLANCE].to_pylist() if cell]
+    if not cells or not all(re.match(_PLAIN, cell) for cell in cells):
         return None
-    try:
-        return _cast(text)
-    except pa.ArrowInvalid:
-        return None
+    with suppress(pa.ArrowInvalid):
+        if any(not re.match(_INTEGER, cell) and not re.match(_DOUBTFUL, cell) for cell in cells):
+            numbers = text.cast(pa.float64())
+            return numbers if pc.all(pc.is_finite(numbers)).as_py() else None
+        if all(re.match(_INTEGER, cell) for cell in cells):
+            numbers = text.cast(pa.int64())
+            zeros = pc.sum(pc.equal(text, _ZERO))
+            return numbers if pc.sum(pc.starts_with(text, "0")) == zeros else None  # unless padded
+    return None
 
 
 def read_numbers(table: RawTable, at: int) -> Column:
@@ -121,7 +115,7 @@ def read_numbers(table: RawTable, at: int) -> Column:
         return column.cast(pa.int64())
     if pa.types.is_floating(column.type) or pa.types.is_decimal(column.type):
         numbers = column.cast(pa.float64())
-    elif (numbers := _quickly(text := table.text(at))) is None:
+    elif (numbers := plain_numbers(text := table.text(at))) is None:
         numbers = _cast(_respelled(table, at, text))
     if pa.types.is_floating(numbers.type) and not pc.all(pc.is_finite(numbers)).as_py():
         if (row := first(pc.is_inf(numbers))) is not None:

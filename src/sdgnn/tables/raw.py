@@ -24,6 +24,12 @@ GAP_WORDS = (
     *("NULL", "Null", "null", "None", "missing", "?", ".", "-", "--", "–", "—"),
     *("#DIV/0!", "#VALUE!", "#NUM!", "#NULL!"),
 )
+# Numbers by their decimal mark. The other mark, a space or an apostrophe may set off thousands.
+SPELLED = {
+    mark: rf"^[+-]?((\d+|[1-9]\d{{0,2}}([{other}'’\pZ]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
+    r"([eE][+-]?\d+)?$"
+    for mark, other in (".,", ",.")
+}
 # The type that Gremlin and Neo4j put after a column's name, as in `runways:int`.
 _DECLARED_TYPE = re.compile(
     r"(?i)(?<=.):(string|int|long|short|byte|float|double|bool|boolean|date|datetime)$"
@@ -74,6 +80,11 @@ def sample(column: Column) -> Column:
     return filled.take(np.linspace(0, len(filled) - 1, SAMPLE).astype(int))
 
 
+def stacked(columns: Sequence[Column]) -> Column:
+    """Columns of one type, one below the other."""
+    return pa.concat_tables([pa.table([column], ["cell"]) for column in columns])["cell"]
+
+
 def without(column: Column, spellings: Sequence[str]) -> Column:
     """`column` with the cells that are spelled in one of these ways made missing."""
     found = pc.is_in(as_text(column), pa.array(spellings, TEXT))
@@ -93,7 +104,9 @@ def to_column(values: Any) -> Column:
         column = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, TypeError):
         column = pa.array([None if pd.isna(value) is True else str(value) for value in values])
-    if pa.types.is_dictionary(column.type):
+    if isinstance(getattr(column.type, "value_type", column.type), pa.ExtensionType):
+        column = pa.array(pd.Series(values).astype("str"))  # pandas' periods and intervals
+    elif pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     if pa.types.is_float16(column.type):
         return column.cast(pa.float32())
@@ -144,6 +157,17 @@ class RawTable:
         for at, name in enumerate(self.names):
             places.setdefault(fold(name), []).append(at)
         return places
+
+    @cached_property
+    def decimal_mark(self) -> str | None:
+        """The one mark that the numbers show, or else the one that the separator suggests."""
+        cells = stacked([sample(column) for column in self.columns if column.type == TEXT])
+        point, comma = (matches(cells, pattern) for pattern in SPELLED.values())
+        shown = {"."} if share(pc.and_not(point, comma)) else set()
+        shown |= {","} if share(pc.and_not(comma, point)) else set()
+        if not shown:
+            return "," if self.separator == ";" else "."
+        return shown.pop() if len(shown) == 1 else None
 
     def find(self, name: object) -> int | None:
         """The column with this name: spelled exactly so, or else in another case."""

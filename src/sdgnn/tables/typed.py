@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from sdgnn.errors import SdgnnError
 from sdgnn.tables.dates import looks_like_dates, read_dates
-from sdgnn.tables.numbers import is_padded, looks_numeric, read_numbers
+from sdgnn.tables.numbers import is_padded, looks_numeric, plain_numbers, read_numbers
 from sdgnn.tables.raw import (
     GAP_WORDS,
     TEXT,
@@ -88,6 +88,8 @@ def _words(name: str, text: Column) -> pd.Series:
 
 def _from_text(table: RawTable, at: int) -> Column | pd.Series:
     text, name = table.columns[at], table.names[at]
+    if (numbers := plain_numbers(text)) is not None:
+        return numbers
     if share(matches(without(sample(text), GAP_WORDS), _TRUTH)) == 1:
         lower = pc.utf8_lower(without(text, GAP_WORDS))
         if share(pc.is_in(lower.drop_null(), pa.array(["true", "false"], TEXT))) == 1:
@@ -136,6 +138,8 @@ def typed_column(table: RawTable, at: int) -> pd.Series:
         column = read_numbers(table, at)
     if isinstance(column, pd.Series):
         return column
+    if not column.null_count and pa.types.is_integer(column.type):  # far quicker than to_pandas
+        return pd.Series(np.array(column), copy=False)
     nullable = {pa.int64(): pd.Int64Dtype()} if column.null_count else {}
     return column.to_pandas(types_mapper=({pa.bool_(): pd.BooleanDtype()} | nullable).get)
 
