@@ -7,6 +7,7 @@ dependencies:
   - pip
   - pip:
       - biopython==1.89
+      - charset-normalizer==3.5.3
       - filelock==4.7.0
       - huggingface-hub==2.9.0
       - jinja2==3.1.6

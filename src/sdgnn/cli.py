@@ -54,14 +54,17 @@ STARTER = """\
 # Settings for `sdgnn run`. List only what differs from the defaults, which are in
 # {defaults}
 
-# Your own graphs, for `sdgnn run predictions`. Tables may be CSV, TSV, xlsx or Parquet.
+# Your own graphs, for `sdgnn run predictions`. Tables may be text (CSV, TSV), xlsx or Parquet.
 datasets:
   mine:
-    nodes: nodes.csv   # a row per node: an id, a label, and numeric columns as features
-    edges: edges.csv   # a row per edge: two ids, under `source` and `target`
-    label: label       # the column to predict; leave its cell empty where it is unknown
-    # ignore: [year]            # numeric columns that are not features
-    # text: [title, abstract]   # embed these columns, in place of the numeric ones
+    nodes: nodes.csv   # a row per node; or a GraphML, GEXF, GML or Pajek file, without `edges`
+    edges: edges.csv   # a row per edge, with the ids of its two ends
+    label: label       # the class or number to predict; leave its cell empty where it is unknown
+    # ignore: [region]          # columns that are not features, as they give the label away
+    # missing: [NA]             # what stands for an empty cell
+    # split: fold               # a column of train, val and test
+    # directed: true            # whether an edge has a direction
+    # text: [title, abstract]   # embed these columns with the encoder, in place of the others
 
 # For accuracy tables: the shares of nodes to train on, and the random splits for each.
 # ratios: [0.15, 0.45]
