@@ -57,6 +57,11 @@ CASES = {
         NAMES,
     ),
     "unusual ends": (nodes(id=ROWS), edges(ROWS, ("x", "y"), before={"weight": SMALL}), ROWS),
+    "numbered scores": (
+        nodes(id=ROWS),
+        edges(ROWS, ("home", "away"), after={"goals1": SMALL, "goals2": SMALL[::-1]}),
+        ROWS,
+    ),
     "no header, a weight": (nodes(id=ROWS), edges(ROWS, header=False, after={"w": SMALL}), ROWS),
     "no header, names": (nodes(id=NAMES), edges(NAMES, header=False), NAMES),
     "SNAP": (nodes(id=ROWS), "# Toy\n# FromNodeId,ToNodeId\n" + edges(ROWS, header=False), ROWS),
@@ -96,6 +101,11 @@ def test_columns_go_by_number_without_a_header(read_files):
 def test_ends_settle_a_first_row_of_0_and_1(read_files, weight):
     files = "id,topic\n0,a\n1,b\n2,a\n", f"0,1{weight}\n1,2{weight}\n"
     assert [read_files(*files, ends=ends).num_edges for ends in ([1, 2], [0, 1])] == [2, 1]
+
+
+def test_the_children_of_a_tree_are_not_taken_for_edge_numbers(read_files):
+    tree = "".join(f"{child},{child // 2},{child % 3}\n" for child in ROWS[1:])
+    assert read_files(nodes(id=ROWS), tree).num_edges == N - 1
 
 
 def test_an_integer_index_holds_ids():

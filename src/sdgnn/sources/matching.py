@@ -116,9 +116,7 @@ def _open_columns(edges: RawTable) -> list[int]:
         and words(name) != ["id"]
         and not _NOT_ENDS & {*words(name)}
     ]
-    named = named if len(named) >= 2 else scalar
-    is_counter = len(named) > 2 and counts_rows(edges.columns[named[0]])
-    return named[1:] if is_counter else named
+    return named if len(named) >= 2 else scalar
 
 
 def _pairs_by_values(
@@ -152,7 +150,15 @@ def _readings(
         ids = comparable(key.ids(nodes))
         ids = ids.filter(pc.is_in(ids, sampled))  # so that the large column is never hashed
         known = dict(zip(columns, locate(cells, ids) != UNKNOWN, strict=True))
-        pairs = [pair for pair in named if min(known[at].mean() for at in pair) >= 0.5]
+        # Small numbers, as in `goals1` and `goals2`, yield to two columns that name many nodes.
+        rich = sorted((variety[at] for at in others if known[at].mean() >= _FITS), reverse=True)
+        least = rich[1] / 2 if len(rich) > 1 else 0
+        pairs = [
+            pair
+            for pair in named
+            if min(known[at].mean() for at in pair) >= 0.5
+            and max(variety[at] for at in pair) >= least
+        ]
         pairs = pairs or _pairs_by_values({at: known[at] for at in others}, variety)
         pairs = pairs or named[:1] or list(combinations(others[:2], 2))
         readings += [Reading(key, (a, b), float((known[a] & known[b]).mean())) for a, b in pairs]
