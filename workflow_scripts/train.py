@@ -18,7 +18,7 @@ def main(
     scores: Path,
     components: Path | None = None,
     embedding: Path | None = None,
-    architectures: list[Path] = (),
+    architectures: list[Path] = (),  # type: ignore[assignment]
     curves: Path | None = None,
 ) -> None:
     settings = with_device_used(settings)

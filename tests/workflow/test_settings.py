@@ -1,4 +1,5 @@
 import shutil
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -52,6 +53,48 @@ def test_the_librarys_defaults_are_the_configs():
     recipe = SearchRecipe(**settings["search"], layer=settings["layer"], lam=settings["lambda"])
     assert recipe == SearchRecipe()
     assert DEFAULTS["encoder"]["model"] == DEFAULT_ENCODER
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"baselines": {"gcn": {"lrr": 0.1}}}, "setting of gcn: 'lrr'. Did you mean 'lr'"),
+        ({"methods": {"gcnii": {"settings": {"alpha": [0.1, 2]}}}}, "'alpha' of gcnii: 2 is"),
+        ({"methods": {"gnc": {"settings": {"depth": 3}}}}, "Unknown method 'gnc'"),
+        ({"methods": {"my net": {"model": "a.py:Net"}}}, "letters, digits"),
+        ({"methods": {"a": {"model": "a.py:Net", "training": {"hidden": 8}}}}, "under `settings`"),
+        ({"graphsap": {"depths": [2, 300]}}, "depths go up to 256"),
+    ],
+)
+def test_a_mistake_in_a_methods_entry_is_named(load_config, given, cause):
+    with pytest.raises(SdgnnError, match=cause):
+        load_config(given)
+
+
+def test_an_entrys_numbers_may_arrive_as_text(load_config):
+    entry = {"model": "a.py:Net", "settings": {"eps": ["1e-5", "0"], "act": "relu"}}
+    config = load_config({"methods": {"mine": entry | {"training": {"lr": "5e-3"}}}})
+    settings = plan.run_settings(config, "public", "cora", "mine")
+    assert settings["choices"] == {"arguments.eps": [1e-5, 0]}
+    assert (settings["arguments"]["act"], settings["training"]["lr"]) == ("relu", 0.005)
+
+
+def test_authors_values_hold_beside_the_sdgnn_papers_recipe_alone():
+    ratios, public = (plan.run_settings(DEFAULTS, p, "cora", "sat") for p in ("ratios", "public"))
+    assert ratios["training"] == DEFAULTS["training"] | methods.METHODS["sat"].training
+    assert public["training"] == DEFAULTS["graphsap"]["training"]
+
+
+def test_another_class_of_the_same_file_changes_the_job(monkeypatch):
+    before = plan.run_settings(DEFAULTS, "ratios", "cora", "resgcn")
+    monkeypatch.setitem(methods.METHODS, "resgcn", methods.METHODS["densegcn"])
+    assert plan.run_settings(DEFAULTS, "ratios", "cora", "resgcn") != before
+
+
+def test_an_installed_model_is_known_by_its_release(load_config):
+    config = load_config({"methods": {"pyg": {"model": "torch_geometric.nn:GAT"}}})
+    releases = method_code.installed_release(plan.method(config, "pyg"))
+    assert releases[0] == f"torch_geometric-{version('torch-geometric')}.dist-info"
 
 
 def test_a_changed_method_changes_its_own_rerun_key_alone(tmp_path, monkeypatch):

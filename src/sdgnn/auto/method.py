@@ -71,7 +71,7 @@ class Ensemble:
             weights = {key: torch.tensor(w, device=self.device) for key, w in kept.items()}
             dual = torch.zeros(self.shape[0], width * len(_PENALTIES), device=self.device)
             if kernel.edges:
-                dual[places[here]] = weights["dual"][here]
+                dual[places[here]] = weights["dual"][torch.tensor(here)]
             found |= _by_penalty(name, views.times(kernel, dual, weights))
         labels = self._labels(places[here], state["labels"][here])
         found |= self._second_round(combine(found, state["first"]), *labels)

@@ -176,7 +176,10 @@ def _split(graph: Graph, nodes: Any, seed: int) -> Split:
         parts = graph.splits.get("fixed", next(iter(graph.splits.values())))[0]
         train, val = (labelled[parts[labelled] == part] for part in (TRAIN, VALIDATION))
         if not (len(train) and len(val)):
-            raise SdgnnError("The graph's first split lacks labelled training or validation nodes.")
+            raise SdgnnError(
+                "The graph's first split lacks labelled training or validation nodes. "
+                "Say which nodes to learn from with `nodes`."
+            )
     else:
         if nodes is not None:
             labelled = np.intersect1d(labelled, node_numbers(graph, nodes))

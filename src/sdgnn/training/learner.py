@@ -55,7 +55,7 @@ def fit_splits(
 
 
 def with_device_used(settings: Settings) -> Settings:
-    """`settings` with `cpu` or `cuda` in place of `auto`. Without a device, torch is not imported."""
+    """`settings` with `cpu` or `cuda` in place of `auto`. Without a device, it needs no torch."""
     if "device" not in settings:
         return settings
     from sdgnn.device import resolve
