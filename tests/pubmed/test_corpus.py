@@ -180,7 +180,8 @@ def test_text_stays_text_in_every_export(corpus, tmp_path, monkeypatch):
 
 
 def test_a_page_of_one_bare_record(corpus, tmp_path):
-    corpus([article(1, topics=[], date="", journal="")])
+    papers = corpus([article(1, topics=[], date="", journal="")])
+    assert papers["citations_in"].isna().all()
     page = page_of(tmp_path)
     assert "No record says what it cites" in page
     assert "<img" not in page

@@ -22,7 +22,7 @@ _TOKENISE_AT_ONCE = 16384  # texts
 Tokens = list[int]
 
 
-def _load_model(folder: Path, precision: str) -> torch.nn.Module:
+def _load_model(folder: Path, precision: str) -> Any:
     config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
     encoder_half = config.model_type in ("t5", "mt5", "umt5")
     if config.is_encoder_decoder and not encoder_half:
@@ -57,7 +57,7 @@ class Encoder:
         disable_progress_bar()
         self.recipe = read_recipe(folder)
         try:
-            self.model: Any = _load_model(folder, precision)
+            self.model = _load_model(folder, precision)
             positions = getattr(self.model.config, "max_position_embeddings", -1)
             self.tokenizer = _load_tokenizer(folder, self.recipe, positions)
             self.steps = [load_step(step, folder, device) for step in self.recipe.steps]

@@ -87,7 +87,7 @@ def topics(papers: pd.DataFrame, branches: Counter[str]) -> Figure | None:
     left.barh(labels, np.array(counts) / len(values), color=COLOURS[0])
     left.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     left.set_xlabel("Papers with a topic in the branch")
-    right.hist(values.round(12), np.arange(21) / 20, color=COLOURS[0], rwidth=0.9)
+    right.hist(values.round(12), [step / 20 for step in range(21)], color=COLOURS[0], rwidth=0.9)
     right.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     right.set(xlabel="Rao-Stirling diversity", ylabel="Papers")
     return figure
@@ -112,7 +112,8 @@ def by_year(years: pd.DataFrame) -> Figure | None:
 
 def by_journal(journals: pd.DataFrame) -> Figure | None:
     """`journals` are the few to show, from the top down."""
-    journals = journals.reset_index(drop=True)
+    counts = journals[[count for _, count in _DIVERSITIES.values()]]
+    journals = journals[counts.max(axis=1) >= FEWEST].reset_index(drop=True)
     if not (shown := _shown(journals)):
         return None
     figure, all_axes = panels(len(shown), 2, 0.16 * len(journals) + 0.2, sharey=True)

@@ -78,7 +78,7 @@ def write_page(
         journal_count=len(journals),
         largest=largest.to_dict("records"),
         years=totals["years"]["year"].dropna().tolist(),
-        citations=measures["citations_in"].astype("int64").sum(),
+        citations=measures["citations_in"].astype(float).sum(),
         lists=lists,
         lacking=lacking,
         unread=unread,

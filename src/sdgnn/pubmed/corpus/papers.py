@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -58,11 +59,16 @@ class _Network:
     degree: np.ndarray
     structural_diversity: np.ndarray
 
+    @cached_property
+    def all_unknown(self) -> bool:
+        """Whether no paper says what it cites, so that none is known to be uncited."""
+        return bool(self.lists.max() < _FILE)
+
     def columns(self, rows: slice) -> dict[str, pa.Array]:
         unknown = self.lists[rows] < _FILE
         return {
             "reference_list": pa.array(REFERENCE_LISTS).take(self.lists[rows]),
-            "citations_in": pa.array(self.citations_in[rows]),
+            "citations_in": pa.array(self.citations_in[rows], mask=unknown & self.all_unknown),
             "citations_out": pa.array(self.citations_out[rows], mask=unknown),
             "degree": pa.array(self.degree[rows], mask=unknown),
             "structural_diversity": pa.array(self.structural_diversity[rows], mask=unknown),
