@@ -9,7 +9,6 @@ import numpy as np
 from sdgnn import protocols, storage
 from sdgnn.graphs.graph import has_label
 from sdgnn.graphs.store import load_labels
-from sdgnn.pipeline import paths
 from sdgnn.protocols import Split
 
 __all__ = ["Split", "load_splits", "make_splits"]
@@ -34,7 +33,7 @@ def make_splits(
 def load_splits(graph: Path, settings: dict[str, Any]) -> tuple[np.ndarray, list[Split]]:
     """A stored graph's labels, and its splits under the arguments of `make_splits`."""
     labels = load_labels(graph)
-    stored, beside = labels.splits, graph / Path(paths.FIXED_SPLITS).name
+    stored, beside = labels.splits, graph / "fixed_splits.npz"
     if protocols.protocol(settings["protocol"]).needs not in (None, *stored) and beside.exists():
         stored = stored | {"fixed": storage.read_arrays(beside)["fixed"]}
     return labels.y, make_splits(labels.y, **settings, stored=stored)
