@@ -13,7 +13,6 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from sdgnn.graphs.graph import Matrix
 from sdgnn.ops.dense import linear
 from sdgnn.ops.noise import dropout, keep_scale
 
@@ -98,7 +97,7 @@ class Sparse(Operator):
         return Sparse(self.pattern, keep_scale(self.values, rate).mul_(self.values))
 
 
-def density(matrix: Matrix) -> float:
+def density(matrix: np.ndarray | csr_array) -> float:
     """The share of non-zeros; of a large dense matrix, in a sample of its rows."""
     if isinstance(matrix, np.ndarray):
         sample = matrix[:: max(1, len(matrix) // 4096)]
@@ -106,7 +105,7 @@ def density(matrix: Matrix) -> float:
     return matrix.nnz / (matrix.shape[0] * matrix.shape[1])
 
 
-def to_operator(matrix: Matrix, device: torch.device) -> Dense | Sparse:
+def to_operator(matrix: np.ndarray | csr_array, device: torch.device) -> Dense | Sparse:
     """`matrix` in the form that multiplies faster, however it is stored now."""
     if density(matrix) < _DENSE_ABOVE:
         return Sparse.of(csr_array(matrix), device)
