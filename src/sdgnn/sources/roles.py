@@ -108,7 +108,7 @@ def _is_name(nodes: RawTable, at: int, least: int = 5) -> bool:
     if " ".join(words(name)) in _DISPLAY_NAMES:
         return True
     filled = column.drop_null()
-    if not is_scalar(column) or has_fractions(filled) or not seems_distinct(filled):
+    if not is_scalar(column) or not seems_distinct(filled) or has_fractions(filled):
         return False
     last = (words(name) or [""])[-1]
     if standing(name) == USUAL or last.endswith("name") or fold(name) == "label":

@@ -97,9 +97,11 @@ def _commented_header(comments: str, head: Rows, separator: str, wanted: Sequenc
 def _quotes_text(lines: list[str], separator: str) -> bool:
     """Whether these lines quote all of their text, and leave numbers or gaps bare."""
     unquoted, quoted = re.subn(r'"[^"]*"', "", "".join(lines))
+    if not quoted:
+        return False
     bare = {cell.strip() for cell in re.split(rf"[{separator}\r\n]", unquoted)} - {""}
     others = bare - {*_BARE_GAPS, "TRUE", "FALSE", "NaN", "Inf", "-Inf"}
-    return bool(quoted and bare) and all(re.fullmatch(r"[-+.,:\d eE]+", cell) for cell in others)
+    return bool(bare) and all(re.fullmatch(r"[-+.,:\d eE]+", cell) for cell in others)
 
 
 def _parse(

@@ -30,7 +30,7 @@ def named_row(head: Rows, wanted: Sequence[str]) -> int | None:
 
 def first_row(source: str, head: Rows, wanted: Sequence[str]) -> int:
     """Where the table starts among a file's first rows. What stands above it is a title."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in head]
+    filled = [sum(map(bool, map(str.strip, row))) for row in head]
     if not any(filled):
         raise SdgnnError(f"{source} is empty.")
     # A title has one cell. With no names to go by, two cells may be a headerless table's data.

@@ -94,7 +94,7 @@ def plain_numbers(text: Column) -> Column | None:
 
     Compiling a pattern takes Arrow longer than a short column, so Python looks at the first cells.
     """
-    cells = [cell for cell in text[:_GLANCE].to_pylist() if cell]
+    cells = {cell for cell in text[:_GLANCE].to_pylist() if cell}
     if not cells or not all(re.match(_PLAIN, cell) for cell in cells):
         return None
     with suppress(pa.ArrowInvalid):
