@@ -156,3 +156,11 @@ def test_pyg_masks():
 
 def test_labels_taken_out_as_an_array_do_not_stay_as_a_feature():
     assert "topic" not in read_graph(NODES, EDGES, NODES["topic"].to_numpy()).table
+
+
+@pytest.mark.parametrize("form", ["[{}, {}]", "[ {}\n {} ]", "{{{},{}}}"])
+def test_lists_of_numbers_saved_as_text_stay_numbers(read_files, form):
+    cells = form.format(0.5, -2), "", form.format("1.", "2.5e-01")
+    rows = "".join(f'{at},"{cell}",{"pqp"[at]}\n' for at, cell in enumerate(cells))
+    graph = read_files("id,embedding,topic\n" + rows, "from,to\n0,2\n")
+    assert graph.x.tolist() == [[0.5, -2], [0, 0], [1, 0.25]]

@@ -1,8 +1,11 @@
 """Labels, the task that they set, and splits."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
+import yaml
 
 from sdgnn import SdgnnError, read_graph
 
@@ -97,3 +100,21 @@ def test_splits_from_columns_of_masks(read_files):
     table = "id,x,train_mask,val_mask,test_mask,topic\na,1,1,0,False,p\nb,2,0,1,False,q\n"
     graph = read_files(table + "c,4,0,0,True,p\n", "a,b")
     assert graph.splits["fixed"].tolist() == [[0, 1, 2]] and list(graph.table) == ["x"]
+
+
+@pytest.mark.parametrize("amounts", [[0.5, 1, 1.5] * 9, np.arange(30) / 7, [*range(18, 48)] * 3])
+def test_a_word_among_amounts_does_not_make_them_classes(read, amounts):
+    labels = ["pending", *amounts]
+    with pytest.raises(SdgnnError, match=r"row 2.*'pending' is not a plain number.*`missing`"):
+        read(labels)
+    assert np.isnan(read(labels, missing="pending", task="regression").y[0])
+    assert "pending" in read(labels, task="classification").classes
+    assert read([1, 2, "3+"] * 9).classes == ["1", "2", "3+"]
+
+
+@pytest.mark.parametrize("word", ["\\N", "null", "#N/A"])
+def test_the_advised_setting_can_be_pasted_into_yaml(read, word):
+    with pytest.raises(SdgnnError) as error:
+        read(["red", "blue", word])
+    advised = yaml.safe_load(re.search(r"`missing` to (\[.*?\])", str(error.value))[1])
+    assert names(read(["red", "blue", word], missing=advised)) == ["red", "blue", None]

@@ -206,3 +206,48 @@ def test_r_gives_its_row_names_no_header(read_files, separator):
     assert graph.ids.tolist() == ["a b", "c", "d"]
     assert (graph.classes, graph.y.tolist()) == (["NA", "red"], [1, -1, 0])
     assert graph.table["age"].isna().tolist() == [False, False, True]
+
+
+def test_row_numbers_are_not_advised_where_they_would_join_other_nodes(read_files):
+    with pytest.raises(SdgnnError, match="did you mean '0") as padded:
+        read_files(nodes(id=[f"{n:03}" for n in SHUFFLED]), edges(SHUFFLED))
+    assert "numbered_from" not in str(padded.value)
+    with pytest.raises(SdgnnError, match=r"one too high\. Number both alike, unless"):
+        read_files(nodes(id=SHUFFLED), edges(SHUFFLED + 1))
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_a_rank_is_not_taken_for_the_id(read_files, start):
+    files = BODY.assign(rank=SHUFFLED + start).to_csv(index=False), edges(ROWS + start)
+    with pytest.raises(SdgnnError, match=rf"id: rank.*numbered_from: {start}"):
+        read_files(*files)
+    assert_reads(read_files(*files, numbered_from=start, ignore="rank"), ROWS + start)
+    assert_reads(read_files(files[0], edges(SHUFFLED + start), id="rank"), SHUFFLED + start)
+
+
+def test_an_adjacency_matrix_in_long_form(read_files):
+    rows = "".join(f"{a},{b},{int({a, b} in LINKS)}\n" for a in range(N) for b in range(N))
+    assert_reads(read_files(nodes(id=ROWS), "from,to,weight\n" + rows), ROWS)
+    files = nodes(id=ROWS), "Var1,Var2,Freq\n" + rows
+    with pytest.raises(SdgnnError, match=r"column 'Freq'.*every pair.*`weight`"):
+        read_files(*files)
+    assert_reads(read_files(*files, weight="Freq"), ROWS)
+    assert_reads(read_files(*files, keep_edges={"Freq": 1}), ROWS)
+
+
+def test_nodes_and_edges_in_one_table(read_files):
+    people = BODY.assign(_id=NAMES, _labels=":Person")
+    links = pd.DataFrame(np.array(NAMES)[PAIRS], columns=["_start", "_end"]).assign(_type="KNOWS")
+    both = pd.concat([people, links]).to_csv(index=False)
+    with pytest.raises(SdgnnError, match=r"the id is empty.*`keep_nodes`"):
+        read_files(both, both)
+    keep = {"keep_nodes": {"_labels": ":Person"}, "keep_edges": {"_type": "KNOWS"}}
+    assert_reads(read_files(both, both, ignore="_labels", **keep), NAMES)
+    with pytest.raises(SdgnnError, match=r"row 2, column '_id': the id is empty"):
+        read_files(both.replace(f",{NAMES[0]},:Person", ",,:Person"), both, **keep)
+
+
+def test_a_direction_that_only_gephi_s_column_gives_is_pointed_out(read_files):
+    files = nodes(id=ROWS), edges(ROWS, after={"Type": ["Directed"] * len(PAIRS)})
+    assert "Set `directed`" in str(read_files(*files))
+    assert "Set `directed`" not in str(read_files(*files, directed=True))

@@ -13,7 +13,14 @@ from scipy.sparse import csr_array
 from sdgnn.graphs.arrays import to_adjacency
 from sdgnn.graphs.graph import UNLABELLED, Graph, has_label, join_features
 from sdgnn.sources import splits
-from sdgnn.sources.edges import find_ends, find_weights, to_arcs
+from sdgnn.sources.edges import (
+    find_ends,
+    find_weights,
+    lists_every_pair,
+    note_direction,
+    refuse_unused_values,
+    to_arcs,
+)
 from sdgnn.sources.features import (
     separate_features,
     structural_features,
@@ -54,6 +61,17 @@ def _edges(
         ends, weights = ends[:, usable], None if weights is None else weights[usable]
 
     adjacency = to_adjacency(ends, count)
+    if parts.form == "table" and lists_every_pair(adjacency):  # a matrix, as from R's `melt`
+        if weights is None and settings.weight is None and not settings.keep_edges:
+            refuse_unused_values(table, roles.reading)
+        elif weights is not None and not (joined := weights != 0).all():
+            table.note(
+                f"it lists every pair of nodes; the {(~joined).sum():,} with 0 are no edges."
+            )
+            ends, weights = ends[:, joined], weights[joined]
+            adjacency = to_adjacency(ends, count)
+    if parts.form == "table" and settings.directed is None:
+        note_direction(table)
     directed = parts.directed if settings.directed is None else settings.directed
     if directed is None:  # PyG lists an undirected edge both ways
         directed = to_arcs(ends, None, count, directed=True).nnz < adjacency.nnz
@@ -131,25 +149,25 @@ def _refuse_totals(nodes: RawTable, at: int, y: np.ndarray, adjacency: csr_array
         raise nodes.error(last, at, f"{name!r} looks like a summary row, not a node. Delete it.")
 
 
-def _ids(nodes: RawTable, roles: Roles) -> Column:
+def _ids(nodes: RawTable, roles: Roles, kept: np.ndarray | None) -> Column:
     key = roles.reading.key
     if key.column not in (None, roles.id):
-        read_ids(nodes, key.column)
-    return as_text(key.ids(nodes)) if roles.id is None else read_ids(nodes, roles.id)
+        read_ids(nodes, key.column, kept)
+    return as_text(key.ids(nodes)) if roles.id is None else read_ids(nodes, roles.id, kept)
 
 
 def build(
     parts: Parts, roles: Roles, settings: Settings, separate: Any, encoder: Mapping[str, Any]
 ) -> Graph:
     """The graph. `separate` is a file or array of features, or None."""
-    ids = _ids(parts.nodes, roles)
+    kept = None
+    if settings.keep_nodes:
+        kept = kept_rows(parts.nodes, settings.keep_nodes, "keep_nodes")
+    ids = _ids(parts.nodes, roles, kept)
     if separate is not None:
         own = separate_features(separate, parts.nodes, ids)
         is_table = isinstance(own, RawTable)
         parts = replace(parts, features=own if is_table else None, matrix=None if is_table else own)
-    kept = None
-    if settings.keep_nodes:
-        kept = kept_rows(parts.nodes, settings.keep_nodes, "keep_nodes")
     adjacency, arcs, directed = _edges(parts, roles, settings, kept)
     if kept is not None:
         parts, ids = parts.of_nodes(kept), ids.take(kept)

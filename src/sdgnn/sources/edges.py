@@ -8,10 +8,12 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from sdgnn.errors import SdgnnError
-from sdgnn.sources.ids import UNKNOWN, comparable, is_scalar, locate, whole_numbers
+from sdgnn.sources.ids import UNKNOWN, comparable, counts_rows, is_scalar, locate, whole_numbers
 from sdgnn.sources.matching import MOST_UNKNOWN, Key, Reading, id_columns
 from sdgnn.tables.numbers import looks_numeric, read_numbers
-from sdgnn.tables.raw import Column, RawTable, as_text, first, fold, listed, sample
+from sdgnn.tables.raw import Column, RawTable, as_text, first, fold, listed, matches, sample, share
+
+_FEWEST_NODES = 5  # fewer may all be joined by chance
 
 
 def _loose(name: str | None) -> str:
@@ -32,15 +34,22 @@ def _shift(cells: list[Column], ids: Column, unknown: int) -> int:
     return 0
 
 
-def _likely_cause(nodes: RawTable, key: Key, cells: list[Column], name: str | None) -> str:
+def _likely_cause(
+    nodes: RawTable, key: Key, cells: list[Column], name: str | None, step: int
+) -> str:
+    # This comes first: ids that lost their zeros often fit as row numbers too, but other rows'.
+    ids = comparable(key.ids(nodes)).to_pylist()
+    if name and (near := next((own for own in ids if _loose(own) == _loose(name)), None)):
+        return f"Ids are compared as text; did you mean {near!r}?"
     others = [*map(Key, id_columns(nodes, set())), Key(start=0), Key(start=1)]
     unknown = {other: _unknown_edges(cells, other.ids(nodes)) for other in others if other != key}
     best = min(unknown, key=unknown.__getitem__)
     if unknown[best] <= MOST_UNKNOWN * len(cells[0]):
+        if step and best.column is None and not counts_rows(key.ids(nodes)):
+            return f"Number both alike, unless the edges name nodes by {best.describe(nodes)}."
         return f"The edges seem to name nodes by {best.describe(nodes)}."
-    ids = comparable(key.ids(nodes)).to_pylist()
-    if name and (near := next((own for own in ids if _loose(own) == _loose(name)), None)):
-        return f"Ids are compared as text; did you mean {near!r}?"
+    if step:
+        return "Number both alike."
     return (
         "The node table may lack nodes, or these are not the columns of ids: `id` and `ends` name "
         "them, and `keep_edges` keeps one kind of edge."
@@ -68,10 +77,9 @@ def find_ends(nodes: RawTable, edges: RawTable, reading: Reading) -> np.ndarray:
             f"{example} in {edges.row_name(row)}."
         )
         return ends
-    cause = _likely_cause(nodes, key, cells, name)
+    cause = _likely_cause(nodes, key, cells, name, step)
     if step:
-        hint = cause if "seem to" in cause else "Number both alike."
-        cause = f"The edges' numbers look one too {'low' if step > 0 else 'high'}. {hint}"
+        cause = f"The edges' numbers look one too {'low' if step > 0 else 'high'}. {cause}"
     where = "a row" if key.column is None else f"in {nodes.column_name(key.column)}"
     problem = f"unknown node {name[:60]!r}: it is not {where} of {nodes.source}." if name else ""
     raise edges.error(
@@ -107,6 +115,35 @@ def find_weights(edges: RawTable, reading: Reading, name: str | None) -> np.ndar
     if (row := first(pc.is_inf(weights))) is not None:
         raise edges.error(row, at, "the weight is too large.")
     return None if pc.all(pc.equal(weights, 1), min_count=0).as_py() else np.asarray(weights)
+
+
+def lists_every_pair(adjacency: sparse.csr_array) -> bool:
+    """Whether all of the nodes that have an edge are joined to each other."""
+    count = np.count_nonzero(np.diff(adjacency.indptr))
+    return bool(count >= _FEWEST_NODES and adjacency.nnz == count * (count - 1))
+
+
+def refuse_unused_values(edges: RawTable, reading: Reading) -> None:
+    """In a table of every pair of nodes, a column with many a 0 says which are not joined."""
+    for at, column in enumerate(edges.columns):
+        if at in reading.ends or not (is_scalar(column) or pa.types.is_boolean(column.type)):
+            continue
+        if share(matches(as_text(sample(column)), r"(?i)^(0([.,]0+)?|false)$")) > 0.1:
+            raise edges.error(
+                None,
+                at,
+                "the table lists every pair of nodes, and this column seems to say which are "
+                "joined. Name it in `weight`, or choose the rows with `keep_edges`.",
+            )
+
+
+def note_direction(edges: RawTable) -> None:
+    """Gephi's tables say in a column whether edges are directed, but the setting counts."""
+    for name, column in zip(edges.names, edges.columns, strict=True):
+        if name == "Type" and is_scalar(column) and "Directed" in sample(column).to_pylist():
+            edges.note(
+                "read as undirected, though 'Type' says Directed. Set `directed` to keep it."
+            )
 
 
 def to_arcs(

@@ -65,11 +65,17 @@ def counts_rows(column: Column) -> bool:
     return all(str(cell.as_py()) == str(start + at) for at, cell in enumerate(cells))
 
 
-def read_ids(table: RawTable, at: int) -> Column:
-    """The text of a column in which every row has an id of its own."""
+def read_ids(table: RawTable, at: int, kept: np.ndarray | None = None) -> Column:
+    """The text of a column in which no id is repeated, and every `kept` row, or all, has one."""
     ids = table.text(at)
+    if ids.null_count and kept is not None:
+        named = np.union1d(kept, np.flatnonzero(pc.is_valid(ids)))
+        read_ids(table.take(named), at)
+        return ids
     if (row := first(pc.is_null(ids))) is not None:
-        raise table.error(row, at, "the id is empty.")
+        raise table.error(
+            row, at, "the id is empty. If it is no node, delete the row or use `keep_nodes`."
+        )
     if pc.count_distinct(ids).as_py() < len(ids):
         earliest = np.asarray(pc.index_in(ids, ids))
         row = int((earliest != np.arange(len(ids))).argmax())

@@ -110,7 +110,10 @@ def read_parts(nodes: Any, edges: Any, label: Any, settings: Settings) -> Parts:
         as_matrix = None if settings.ends else text_adjacency(table, count)
         parts.edges, parts.form = as_matrix or (table, "table")
     elif parts.edges is NO_EDGES:
-        raise SdgnnError(f"{parts.nodes.source} holds no edges: give `edges` as well.")
+        raise SdgnnError(
+            f"{parts.nodes.source} holds no edges: give `edges` as well, even if they are in the "
+            "same file."
+        )
     if settings.keep_edges:
         parts.edges = parts.edges.take(kept_rows(parts.edges, settings.keep_edges, "keep_edges"))
     return parts

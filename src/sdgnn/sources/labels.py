@@ -1,5 +1,6 @@
 """Read a column of labels: as classes or as a number, and with the right cells unlabelled."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Collection
@@ -16,7 +17,7 @@ from sdgnn.sources.settings import Settings
 from sdgnn.tables import limits
 from sdgnn.tables.header import is_number
 from sdgnn.tables.numbers import is_padded, looks_numeric, read_numbers
-from sdgnn.tables.raw import GAP_WORDS, TEXT, Column, RawTable, first, fold, without
+from sdgnn.tables.raw import GAP_WORDS, TEXT, Column, RawTable, as_text, first, fold, without
 
 _FEW = 20  # so many whole numbers are classes
 _UNKNOWN_WORDS = ("unknown", "unlabelled", "unlabeled", "missing")
@@ -30,12 +31,21 @@ class Target(NamedTuple):
 
 
 def _doubt(table: RawTable, row: int | None, value: str) -> SdgnnError:
+    setting = json.dumps([value], ensure_ascii=False)  # means the same in YAML and in Python
     return table.error(
         row,
         0,
-        f"{value!r} may be a label, or stand for none. Set `missing` to [{value!r}] to leave "
+        f"'{value}' may be a label, or stand for none. Set `missing` to {setting} to leave "
         "such nodes unlabelled, or to [] to keep it.",
     )
+
+
+def _mostly_amounts(column: Column) -> bool:
+    """Whether the numbers among some words are too many, or too fine, to be taken for classes."""
+    labels = pc.unique(as_text(column).drop_null()).to_pylist()
+    numbers = list(filter(is_number, labels))
+    has_fractions = any(re.search(r"[.,]\d*[1-9]", number) for number in numbers)
+    return len(labels) > 5 * _FEW or len(numbers) > _FEW or has_fractions
 
 
 def _numbers(table: RawTable, task: str | None) -> np.ndarray | None:
@@ -48,9 +58,12 @@ def _numbers(table: RawTable, task: str | None) -> np.ndarray | None:
             return None
     try:
         return np.asarray(read_numbers(table, 0).cast(pa.float64(), safe=False))
-    except SdgnnError:
-        if task == "regression" or (not task and pc.count_distinct(column).as_py() > 5 * _FEW):
+    except SdgnnError as error:
+        if task == "regression":
             raise
+        if not task and _mostly_amounts(column):
+            advice = "Mend the cell, list it in `missing`, or set `task` to classification."
+            raise SdgnnError(f"{error} {advice}") from None
         return None  # such as 1, 2 and 3+
 
 

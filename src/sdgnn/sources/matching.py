@@ -78,7 +78,7 @@ def id_columns(nodes: RawTable, taken: set[int]) -> list[int]:
         if at in taken or not is_scalar(column):
             continue
         if words(name) == ["id"] or (
-            (at == 0 or not has_fractions(column)) and seems_distinct(column)
+            seems_distinct(column) and (at == 0 or not has_fractions(column))
         ):
             found.append(at)
     return sorted(found, key=lambda at: (words(nodes.names[at]) != ["id"], -_standing(nodes, at)))
@@ -224,6 +224,15 @@ def with_first_edge(edges: RawTable, nodes: RawTable, keys: list[Key]) -> RawTab
     return edges
 
 
+def _may_be_a_rank(nodes: RawTable, reading: Reading, by_row: Reading) -> bool:
+    """Whether the ids are the row numbers in another order, and neither named nor placed as ids."""
+    at = reading.key.column
+    if _standing(nodes, at) != OTHER or all(standing(name) == INDEX for name in nodes.names[:at]):
+        return False
+    places = locate([by_row.key.ids(nodes)], reading.key.ids(nodes))
+    return reading.ends == by_row.ends and bool((places != UNKNOWN).all())
+
+
 def match(
     nodes: RawTable, edges: RawTable, keys: list[Key], ends: tuple[int, int] | None, is_array: bool
 ) -> Reading:
@@ -248,7 +257,10 @@ def match(
         for r in by_column
     )
     if has_id and not is_array:
-        readings = by_column
+        fitting = [r for r in by_column if r.fit >= _FITS]
+        by_row = [r for r in readings if r.key.column is None and r.fit >= _FITS]
+        rivals = [r for r in by_row if any(_may_be_a_rank(nodes, own, r) for own in fitting)]
+        readings = by_column + rivals
     if fitting := [reading for reading in readings if reading.fit >= _FITS]:
         return _choose(nodes, edges, fitting, is_array)
     return max(readings, key=lambda reading: reading.fit)

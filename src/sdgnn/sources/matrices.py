@@ -43,7 +43,8 @@ def _load(source: Any, role: str) -> tuple[str, Any]:
     except (BadZipFile, EOFError, KeyError, OSError, TypeError, ValueError) as error:
         raise SdgnnError(
             f"{path} is not an array from numpy.save or scipy.sparse.save_npz, or it holds "
-            f"Python objects, which are never loaded ({error})."
+            f"Python objects, which are never loaded ({error}). From an archive of "
+            "numpy.savez, save each array on its own."
         ) from error
     require_well_formed(matrix, str(path))
     return str(path), matrix

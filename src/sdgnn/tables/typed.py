@@ -1,6 +1,7 @@
 """Give a column its type: numbers, truth values, dates, categories, text or vectors."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -24,6 +25,7 @@ from sdgnn.tables.raw import (
 )
 
 _TRUTH = r"(?i)^(true|false)$"
+_VECTOR = r"^[\[{][-+.,\d\seE]+[\]}]$"
 _CODE_WORDS = {"id", "code", "zip", "zipcode", "postcode", "postal"}
 _TEXT_WORDS = {
     *("title", "text", "description", "desc", "abstract", "summary", "bio", "comment"),
@@ -56,9 +58,8 @@ def _is_plain(kind: pa.DataType) -> bool:
     return any(check(kind) for check in checks)
 
 
-def _lists(table: RawTable, at: int) -> pd.Series:
+def _lists(table: RawTable, at: int, column: Column) -> pd.Series:
     """Lists of numbers as float32 vectors of one length, and lists of words as text."""
-    column = table.columns[at]
     if not _is_plain(column.type.value_type):
         joined = pc.binary_join(column.cast(pa.list_(pa.string())), ", ")
         return joined.to_pandas().astype("str")
@@ -71,6 +72,17 @@ def _lists(table: RawTable, at: int) -> pd.Series:
         raise table.error(row, at, "a value is infinite, or too large.")
     vectors = iter(values.reshape(-1, max(lengths.max(), 1)))
     return pd.Series([next(vectors) if length else None for length in lengths], dtype=object)
+
+
+def _vectors(text: Column) -> Column | None:
+    """Lists of numbers saved as text, as [0.5, 1] or [0.5 1.], if all are of one length."""
+    if not share(matches(sample(text), _VECTOR)) or share(matches(text, _VECTOR)) < 1:
+        return None
+    cells = pc.split_pattern_regex(pc.utf8_trim(text, "[]{} \r\n"), r"[,\s]+")
+    if pc.count_distinct(pc.list_value_length(cells)).as_py() == 1:
+        with suppress(pa.ArrowInvalid):
+            return cells.cast(pa.list_(pa.float64()))
+    return None
 
 
 def is_free_text(name: str, text: Column) -> bool:
@@ -90,6 +102,8 @@ def _from_text(table: RawTable, at: int) -> Column | pd.Series:
     text, name = table.columns[at], table.names[at]
     if (numbers := plain_numbers(text)) is not None:
         return numbers
+    if (vectors := _vectors(text)) is not None:
+        return _lists(table, at, vectors)
     if share(matches(without(sample(text), GAP_WORDS), _TRUTH)) == 1:
         lower = pc.utf8_lower(without(text, GAP_WORDS))
         if share(pc.is_in(lower.drop_null(), pa.array(["true", "false"], TEXT))) == 1:
@@ -121,7 +135,7 @@ def typed_column(table: RawTable, at: int) -> pd.Series:
     """
     column = table.columns[at]
     if pa.types.is_nested(column.type):
-        return _lists(table, at)
+        return _lists(table, at, column)
     if table.names[at] in table.categorical:
         return table.text(at).to_pandas().astype("category")
     if _is_code(table, at):
