@@ -12,6 +12,10 @@ FILTERED_CITATIONS = paths.STUDY.format(study="main") + "/citations.parquet" if 
 MESH_SOURCE = or_exit(pubmed_plan.mesh_source, config)
 MESH_DOWNLOAD = paths.MESH_DOWNLOAD.format(source=pubmed_plan.source_name("mesh", MESH_SOURCE))
 MESH_TREE = MESH_DOWNLOAD if pubmed_plan.is_address(MESH_SOURCE) else paths.MESH_TREE
+# A study of local files must not need the network for the tree alone.
+MESH_AT_HAND = (
+    MESH_SOURCE != pubmed_plan.NLM_MESH or bool(PUBMED_REQUESTS) or Path(MESH_DOWNLOAD).exists()
+)
 
 PUBMED_DOWNLOADS = [
     ENCODER,

@@ -37,7 +37,7 @@ def stored_splits(dataset):
     return []
 
 
-CATALOGUE = Catalogue(config, JOURNALS, stored_splits)
+CATALOGUE = Catalogue(config, JOURNALS, stored_splits, MESH_AT_HAND)
 
 
 @cache

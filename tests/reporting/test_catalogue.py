@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -83,6 +84,17 @@ def test_what_is_left_out_is_absent(catalogue):
     assert found.absent(["paper"]) == ["accuracy_texas", "seconds"]
     assert "ablation" in found.absent(["accuracy_cora"])
     assert found.absent(["demo"]) == []
+
+
+def test_without_the_mesh_tree_the_journals_run_and_say_what_is_absent(catalogue):
+    offline = replace(catalogue(), mesh_at_hand=False)
+    names = [spec["name"] for spec in offline.contents(["paper"])]
+    assert "accuracy_journal_1" in names
+    assert not any("nlm" in name for name in names)
+    (absent,) = offline.absent(["paper"])
+    assert "NLM's rule" in absent
+    assert "pubmed.mesh" in absent
+    assert offline.absent(["demo"]) == []
 
 
 def test_the_report_follows_the_command(catalogue):

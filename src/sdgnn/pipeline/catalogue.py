@@ -31,16 +31,24 @@ class _NoSuchSplitError(SdgnnError):
     """A table or figure asks for splits that one of its datasets does not have."""
 
 
+_NEEDS_MESH = (
+    "the journals under NLM's rule (they need the MeSH tree: set pubmed.mesh, or download it with "
+    "the target data)"
+)
+
+
 @dataclass(frozen=True)
 class Catalogue:
     """The tables, figures and targets of a configuration, whose PubMed study has `journals`.
 
-    `stored_splits` gives the names of the splits that a dataset brings with it.
+    `stored_splits` gives the names of the splits that a dataset brings with it. Without
+    `mesh_at_hand`, named targets leave out the journals under NLM's rule, and so need no download.
     """
 
     config: Config
     journals: list[str]
     stored_splits: Callable[[str], Sequence[str]]
+    mesh_at_hand: bool = True
 
     def pattern(self, section: str) -> str:
         """A regular expression for every name of `tables` or `figures`."""
@@ -194,9 +202,12 @@ class Catalogue:
                 found.append(name)
         return list(dict.fromkeys(found))
 
+    def _without_mesh(self) -> list[str]:
+        return [] if self.mesh_at_hand else self.expand(["journals_nlm"])
+
     def contents(self, names: Iterable[str]) -> list[Spec]:
         """What `names` build: all but the excluded, and those whose every run is skipped."""
-        excluded = self.expand(self.config["report"]["exclude"])
+        excluded = self.expand(self.config["report"]["exclude"]) + self._without_mesh()
         specs = (self.spec(name) for name in self.expand(names) if name not in excluded)
         return [spec for spec in specs if wanted(spec)]
 
@@ -216,7 +227,10 @@ class Catalogue:
             if set(expected) & set(self.expand([paper])):
                 expected = self.expand([*expected, paper])
         present = {spec["name"] for spec in self.contents(names)}
-        return [name for name in expected if name not in present]
+        absent = [name for name in expected if name not in present]
+        waiting = set(self._without_mesh()) - set(self.expand(self.config["report"]["exclude"]))
+        others = [name for name in absent if name not in waiting]
+        return absent if others == absent else [*others, _NEEDS_MESH]
 
 
 def wanted(spec: Spec) -> list[Spec]:

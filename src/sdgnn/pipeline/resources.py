@@ -30,7 +30,7 @@ _BY_SIZE = {
     "choose_graphsap_depth": (_PLAIN, 2, 0),
     "components": (_PLAIN, 8, 0.02),
     "corpus_graphml": (_PLAIN, 0, 0.01),
-    "corpus_papers": (2 * _PLAIN, 1, 0.005),
+    "corpus_papers": (2 * _PLAIN, 1.4, 0.005),
     "corpus_summary": (_PLAIN, 4, 0.01),
     "corpus_workbook": (3000, 0, 0.01),
     "download_benchmark": (_PLAIN, 0, 0),
