@@ -62,6 +62,7 @@ datasets:
     label: label       # the class or number to predict; leave its cell empty where it is unknown
     # ignore: [region]          # columns that are not features, as they give the label away
     # missing: [NA]             # what stands for an empty cell
+    # task: regression          # or classification, where whole numbers leave it unclear
     # split: fold               # a column of train, val and test
     # directed: true            # whether an edge has a direction
     # text: [title, abstract]   # embed these columns with the encoder, in place of the others

@@ -17,7 +17,7 @@ RUN = "results/runs/ratios/mine/majority.parquet"
 PAPERS = "results/pubmed/main/years.parquet"
 CONFIG = {
     "datasets": {"mine": {"nodes": "nodes.csv", "edges": "edges.csv", "label": "kind"}},
-    "pubmed": {"files": ["my records.xml"]},
+    "pubmed": {"files": ["records {1}.xml"]},
     "ratios": [0.5],
     "repeats": 1,
 }
@@ -35,7 +35,7 @@ def built(snakemake, tmp_path_factory):
     rows = "".join(f"n{i},{i % 7}.5,{'ab'[i % 2]}\n" for i in range(30))
     write_dated(folder / "nodes.csv", f"id,size,kind\n{rows}".encode(), YEAR)
     (folder / "edges.csv").write_text("source,target\nn0,n1\nn1,n2\n")
-    write_dated(folder / "my records.xml", document(*chain(1, 5).values()), YEAR)
+    write_dated(folder / "records {1}.xml", document(*chain(1, 5).values()), YEAR)
     snakemake(folder, RUN, PAPERS, config=CONFIG)
     return folder
 
@@ -65,7 +65,7 @@ def test_a_copy_is_current_until_a_setting_changes(snakemake, copied):
 def test_files_replaced_by_older_ones_are_read_again(snakemake, copied):
     edited = (copied / "nodes.csv").read_bytes().replace(b"n3,3.5,b", b"n3,3.5,a")
     write_dated(copied / "nodes.csv", edited, -YEAR)
-    write_dated(copied / "my records.xml", document(*chain(1, 7).values()), -YEAR)
+    write_dated(copied / "records {1}.xml", document(*chain(1, 7).values()), -YEAR)
     snakemake(copied, "results/graphs/mine/nodes.parquet", PAPERS, config=CONFIG)
     assert len(storage.read_parquet(copied / PAPERS)) == 7
     os.utime(copied / RUN, (time.time() + YEAR,) * 2)
@@ -113,6 +113,12 @@ def test_a_deleted_input_counts_as_what_it_last_held(job):
     job("other", "source", "middle")
     Path("middle").unlink()
     assert not last_is_current()
+
+
+def test_a_copied_download_is_not_newer_than_what_was_made_from_it(job):
+    os.utime("source", (time.time() + 100,) * 2)
+    assert receipts.check("first", ["source"], [Path("middle")])
+    assert Path("source").stat().st_mtime <= Path("middle").stat().st_mtime
 
 
 def test_another_list_of_inputs_is_stale(job):

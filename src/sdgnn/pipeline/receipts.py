@@ -26,17 +26,32 @@ def make_key(params: Iterable[Any]) -> str:
     return hashlib.sha256(json.dumps(list(params), default=str).encode()).hexdigest()[:16]
 
 
-def _receipt(outputs: Sequence[Path]) -> Path:
-    return Path(paths.RECEIPTS, hashlib.sha256(bytes(outputs[0])).hexdigest()[:32] + ".json")
+def _receipt(output: Path) -> Path:
+    return Path(paths.RECEIPTS, hashlib.sha256(bytes(output)).hexdigest()[:32] + ".json")
 
 
-def _date_carrier(output: Path) -> Path:
-    return output / ".snakemake_timestamp" if output.is_dir() else output
+def _read(output: Path) -> dict[str, Any] | None:
+    try:
+        return storage.read_json(_receipt(output))
+    except (OSError, SdgnnError):
+        return None
+
+
+def _date_carriers(results: Iterable[Path]) -> list[Path]:
+    """The files whose dates Snakemake takes for those of `results`."""
+    files = (path / ".snakemake_timestamp" if path.is_dir() else path for path in results)
+    return [file for file in files if file.exists()]
+
+
+def _date_back(results: Iterable[Path], latest: int) -> None:
+    for carrier in _date_carriers(results):
+        set_date(carrier, min(carrier.stat().st_mtime_ns, latest))
 
 
 def begin(inputs: Sequence[Path], outputs: Sequence[Path]) -> dict[str, str | None]:
     """Withdraw a job's receipt as it starts, and return what its inputs hold at that moment."""
-    _receipt(outputs).unlink(missing_ok=True)
+    for output in outputs:
+        _receipt(output).unlink(missing_ok=True)
     return {str(path): fingerprint(path) for path in inputs if path != NEWER}
 
 
@@ -47,7 +62,8 @@ def write(key: str, inputs: dict[str, str | None], outputs: Sequence[Path]) -> N
         "outputs": {str(path): fingerprint(path) for path in outputs},
         "date": max(path.stat().st_mtime_ns for path in outputs),
     }
-    storage.write_json(_receipt(outputs), receipt)
+    for output in outputs:
+        storage.write_json(_receipt(output), receipt)
 
 
 def _holds(receipt: dict[str, Any], key: str, inputs: Sequence[str]) -> bool:
@@ -55,18 +71,11 @@ def _holds(receipt: dict[str, Any], key: str, inputs: Sequence[str]) -> bool:
         return False
     for name, sha256 in receipt["inputs"].items():
         if (now := fingerprint(name)) is None:  # deleted to save space: go by its own receipt
-            now = (_read([Path(name)]) or {"outputs": {}})["outputs"].get(name, sha256)
+            now = (_read(Path(name)) or {"outputs": {}})["outputs"].get(name, sha256)
         if now != sha256:
             return False
     stored = (name for name in receipt["outputs"] if Path(name).suffix not in _FOR_PEOPLE)
     return all(fingerprint(name) in (receipt["outputs"][name], None) for name in stored)
-
-
-def _read(outputs: Sequence[Path]) -> dict[str, Any] | None:
-    try:
-        return storage.read_json(_receipt(outputs))
-    except (OSError, SdgnnError):
-        return None
 
 
 def renew_marker() -> None:
@@ -77,12 +86,12 @@ def renew_marker() -> None:
 
 def check(key: str, inputs: Sequence[str], outputs: Sequence[Path]) -> bool:
     """Whether `outputs` were made under `key`, from what `inputs` hold now; and date them so."""
-    receipt = _read(outputs)
-    latest = NEWER.stat().st_mtime_ns - 2 * 10**9  # some file systems count in two seconds
-    current = receipt is not None and _holds(receipt, key, inputs)
-    for carrier in filter(Path.exists, map(_date_carrier, outputs)):
-        if receipt and current:
-            set_date(carrier, receipt["date"])
-        else:
-            set_date(carrier, min(carrier.stat().st_mtime_ns, latest))
-    return current
+    receipt = _read(outputs[0])
+    if receipt is None or not _holds(receipt, key, inputs):
+        _date_back(outputs, NEWER.stat().st_mtime_ns - 2 * 10**9)  # FAT counts in 2 s
+        return False
+    for carrier in _date_carriers(outputs):
+        set_date(carrier, receipt["date"])
+    downloads = [path for path in map(Path, inputs) if not _receipt(path).exists()]
+    _date_back(downloads, receipt["date"])
+    return True
