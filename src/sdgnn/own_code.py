@@ -18,6 +18,7 @@ from typing import Any
 from sdgnn.errors import SdgnnError, unknown
 
 _NOT_THE_USERS = (Path(__file__).parent, Path(sysconfig.get_path("stdlib")))
+_SOURCES: dict[Path, bytes] = {}  # each neighbour that a model's file imported, as it was then
 
 
 def name_of(model: Any) -> str:
@@ -57,8 +58,9 @@ def import_own(model: Any) -> Callable[..., Any]:
     path = source_file(model)
     with reporting_lines(model):
         if path and place.endswith(".py"):
-            with _importing_from(path.resolve().parent):
-                module = _run_file(path.resolve())
+            path = path.resolve()
+            with _importing_from(path.parent), _current_neighbours(path.parent):
+                module = _run_file(path)
         else:
             with _importing_from(Path.cwd()):
                 module = import_module(place)
@@ -96,9 +98,57 @@ def _importing_from(folder: Path) -> Iterator[None]:
             sys.path.append(str(folder))
 
 
+@contextmanager
+def _current_neighbours(folder: Path) -> Iterator[None]:
+    """Have `import layers` give this folder's file as it is now.
+
+    Python would give the first `layers` that it met, from another model's folder or before an
+    edit. What the program imported by itself stays the program's.
+    """
+    known = _namesakes(folder)
+    edited = any(file.read_bytes() != _SOURCES[file] for file in known.values() if file in _SOURCES)
+    programs = {}
+    for name, file in known.items():
+        if not _is_from(folder, name, file) or (edited and file in _SOURCES):
+            module = sys.modules.pop(name)
+            if file not in _SOURCES:
+                programs[name] = module
+    kept = set(sys.modules)
+    try:
+        yield
+    finally:
+        for name, file in _namesakes(folder).items():
+            if name not in kept:
+                _SOURCES[file] = file.read_bytes()
+        sys.modules.update(programs)
+
+
+def _namesakes(folder: Path) -> dict[str, Path]:
+    """The files of the user's imported modules that have the name of some code in `folder`."""
+    code = [*folder.glob("*.py"), *(path.parent for path in folder.glob("*/*.py"))]
+    names = ({path.stem for path in code} - {"__main__"}) | {_package_name(folder)}
+    files = {
+        name: getattr(module, "__file__", None)
+        for name, module in sys.modules.copy().items()
+        if name.partition(".")[0] in names
+    }
+    paths = {name: Path(file).resolve() for name, file in files.items() if file}
+    return {name: path for name, path in paths.items() if path.is_file() and _is_the_users(path)}
+
+
+def _is_from(folder: Path, name: str, file: Path) -> bool:
+    top = name.partition(".")[0]
+    if top == _package_name(folder):
+        return True
+    return file == (folder / f"{top}.py").resolve() or file.is_relative_to((folder / top).resolve())
+
+
+def _package_name(folder: Path) -> str:
+    return "own_" + hashlib.sha256(bytes(folder)).hexdigest()[:12]
+
+
 def _module_name(path: Path) -> str:
-    folder = hashlib.sha256(bytes(path.parent)).hexdigest()[:12]
-    return f"own_{folder}." + re.sub(r"\W", "_", path.stem)
+    return f"{_package_name(path.parent)}." + re.sub(r"\W", "_", path.stem)
 
 
 def _run_file(path: Path) -> ModuleType:
@@ -106,7 +156,7 @@ def _run_file(path: Path) -> ModuleType:
     spec: Any = spec_from_file_location(_module_name(path), path)
     package = ModuleSpec(spec.parent, None)
     package.submodule_search_locations = [str(path.parent)]
-    sys.modules.setdefault(package.name, module_from_spec(package))
+    sys.modules[package.name] = module_from_spec(package)
     module = sys.modules[spec.name] = module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

@@ -205,6 +205,11 @@ def test_a_metric_is_added_in_one_place(planted, monkeypatch, load_config, reque
         ({"methods": ["sdgnn_dgs0"], "fusion": ["max", "sum"]}, "Unknown fusion 'sum'"),
         ({"methods": ["gcn_depth4"], "depth": 2}, "already says how deep"),
         ({"alpha": 0.1}, "None of these methods has the setting 'alpha'"),
+        ({"methods": {"gcn": {"training": {"lr": 1}}}, "lr": 2}, "'lr' has no effect"),
+        ({"methods": {"gcn": {"training": {"lr": 1}, "settings": {"lr": 2}}}}, "'lr' in both"),
+        ({"methods": ["torch_geometric.nn.GAT"]}, "not of the form file.py:Class"),
+        ({"methods": {"deep": "gcn_depth4"}}, "must be gcn, with the depth in its `settings`"),
+        ({"lr": 1e30, "epochs": 2}, "In the row gcn: The validation loss is not finite"),
         ({"lr": []}, "empty list"),
         ({"lr": float("nan")}, "'lr' of gcn"),
         ({"hidden": range(1, 50), "epochs": range(1, 50)}, "2,401 combinations"),
@@ -236,6 +241,17 @@ def test_the_estimator_works_in_scikit_learn(planted):
     assert search.best_params_ == {"lr": 0.05} and set(search.predict(nodes)) == {"no", "yes"}
     with pytest.raises(SdgnnError, match="from 0 to 119"):
         estimator.fit([[500]], [1])
+
+
+def test_labels_of_the_other_task_and_a_mask_of_numbers_are_refused(planted):
+    graph, nodes = planted(), np.arange(120)
+    with pytest.raises(SdgnnError, match="y holds fractions, but this graph's task is classif"):
+        sdgnn.NodeEstimator(graph, "majority").fit(nodes, graph.x[:, 0])
+    with pytest.raises(SdgnnError, match="y holds text, but this graph's task is regression"):
+        sdgnn.NodeEstimator(with_number(graph), "majority").fit(nodes, ["a", "b"] * 60)
+    with pytest.raises(SdgnnError, match="True and False, not 0 and 1"):
+        sdgnn.fit(graph, "majority", nodes=nodes % 2)
+    assert list(sdgnn.NodeEstimator(graph, "majority").fit(nodes, 1.0 * graph.y).classes_) == [0, 1]
 
 
 def test_the_estimator_learns_from_the_labels_it_is_given_alone(planted):

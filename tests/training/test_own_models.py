@@ -3,6 +3,7 @@
 import random
 import sys
 from functools import partial
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -88,6 +89,49 @@ def test_pygs_own_model_by_name_by_class_and_as_a_partial(planted):
 def test_a_file_may_import_its_neighbours(planted, own_file, tmp_path, sibling):
     (tmp_path / own_file).write_text(FILE.format(sibling=sibling))
     assert set(sdgnn.compare(planted(), [f"{own_file}:Net"], **SHORT)["method"]) == {"Net"}
+
+
+def width_of(graph, model):
+    state = sdgnn.fit(graph, model, epochs=1).state
+    return len(state["weights/module.first.bias"])
+
+
+@pytest.mark.parametrize("sibling", ["widths", ".widths"])
+def test_a_neighbour_is_that_of_the_files_folder_as_it_is_now(planted, own_file, tmp_path, sibling):
+    for folder, width in (("v1", 2), ("v1/v2", 3)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "widths.py").write_text(f"WIDTH = {width}\n")
+        (tmp_path / folder / "nets.py").write_text(FILE.format(sibling=sibling))
+    found = [width_of(planted(), f"{folder}/nets.py:Net") for folder in ("v1", "v1/v2", "v1")]
+    (tmp_path / "v1/widths.py").write_text("WIDTH = 5\n")
+    assert [*found, width_of(planted(), "v1/nets.py:Net")] == [2, 3, 2, 5]
+
+
+def test_the_programs_own_namesake_of_a_neighbour_stays(planted, own_file, tmp_path):
+    (tmp_path / "widths.py").write_text("WIDTH = 9\n")
+    sys.path.insert(0, str(tmp_path))
+    programs = import_module("widths")
+    assert width_of(planted(), f"{own_file}:Net") == 4 and sys.modules["widths"] is programs
+
+
+def test_a_keyword_reaches_the_class_that_names_it(planted):
+    rows = {"gcn": "gcn", "plain": Noisy, "fixed": partial(Noisy, hidden=3)}
+    settings = sdgnn.compare(planted(), rows, hidden=5, **SHORT).attrs["settings"]
+    assert settings["gcn"]["training"]["hidden"] == settings["plain"]["arguments"]["hidden"] == 5
+    assert settings["fixed"]["arguments"] == {"hidden": 3}
+    estimator = sdgnn.NodeEstimator(planted(), rows["fixed"], epochs=1).set_params(hidden=5)
+    assert estimator.fit(np.arange(120)).model_.settings["arguments"] == {"hidden": 5}
+
+
+def test_a_misplaced_setting_and_another_forward_are_named(planted):
+    class OfData(Noisy):
+        def forward(self, data):
+            return super().forward(data.x, data.edge_index)
+
+    with pytest.raises(SdgnnError, match=r"OfData is called as forward\(x, edge_index\)"):
+        sdgnn.fit(planted(), OfData)
+    with pytest.raises(SdgnnError, match="The loop's 'lr' goes under `training`"):
+        sdgnn.compare(planted(), [{"model": Noisy, "settings": {"lr": 0.1}}])
 
 
 def test_an_error_shows_the_users_own_line(planted, own_file, tmp_path):

@@ -1,5 +1,6 @@
 """`sdgnn.compare`: several methods on the same splits."""
 
+import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
@@ -10,7 +11,14 @@ import pandas as pd
 from sdgnn import protocols
 from sdgnn.errors import SdgnnError
 from sdgnn.graphs.graph import Graph
-from sdgnn.library.request import named_entry, planned, require_graph, takes, with_keywords
+from sdgnn.library.request import (
+    named_entry,
+    planned,
+    require_graph,
+    set_by,
+    setting_names,
+    with_keywords,
+)
 from sdgnn.own_code import name_of
 from sdgnn.pipeline.entries import Entry
 from sdgnn.training.learner import fit_splits, learner
@@ -40,7 +48,8 @@ def compare(
         repeats: splits for each ratio: by default 5, or all stored splits if there are more.
         seed: decides the splits and the initial weights.
         device: `auto` (CUDA when it is there), `cpu` or `cuda`.
-        settings: such as `epochs=50`, for every method that has the setting.
+        settings: such as `epochs=50`, for every method that has the setting, unless its
+            entry sets it. A class of your own has those that its `__init__` names.
 
     Returns:
         The columns of a run file, with `protocol` and each method's `title`.
@@ -58,12 +67,16 @@ def compare(
     for name, (method, run) in plans.items():
         splits = make_splits(graph.y, **run["splits"], stored=graph.splits)
         names = {"dataset": title, "protocol": protocol, "method": name, "title": method.title}
-        rows += [names | run_row(fit, graph.y, run) for fit in fit_splits(problem, run, splits)]
+        try:
+            rows += [names | run_row(fit, graph.y, run) for fit in fit_splits(problem, run, splits)]
+        except SdgnnError as error:
+            raise SdgnnError(f"In the row {name}: {error}") from error.__cause__
     frame = pd.DataFrame(rows)
     frame.attrs = {
         "protocol": protocol,
         "task": graph.task,
         "title": title,
+        "data": _digest(graph),
         "synthetic": graph.meta.get("synthetic", False),
         "titles": {name: method.title for name, (method, _) in plans.items()},
         "settings": {
@@ -92,21 +105,34 @@ def _entries(methods: Any, settings: Mapping[str, Any]) -> dict[str, Entry]:
         named = [named_entry(method) for method in ([methods] if single else methods)]
     if not named:
         raise SdgnnError("`compare` needs at least one method.")
-    found, used = {}, set()
+    found: dict[str, Entry] = {}
+    used: set[str] = set()
+    known: set[str] = set()
     for name, entry in named:
         if name in found:
             raise SdgnnError(
                 f"Two methods are called {name!r}. Pass a mapping from a name to each method."
             )
-        keywords = {key: value for key, value in settings.items() if takes(name, entry, key)}
+        has = setting_names(name, entry) if settings else set()
+        keywords = {key: value for key, value in settings.items() if key in has - set_by(entry)}
         found[name] = with_keywords(entry, keywords)
-        used |= set(keywords)
-    if unused := sorted(set(settings) - used):
+        used, known = used | set(keywords), known | has
+    if unknown := set(settings) - known:
         raise SdgnnError(
-            f"None of these methods has the setting {unused[0]!r}. What your own class takes goes "
-            'in its entry: {"model": Net, "settings": {...}}.'
+            f"None of these methods has the setting {min(unknown)!r}. What a class takes through "
+            '**kwargs goes in its entry: {"model": Net, "settings": {...}}.'
         )
+    if unused := set(settings) - used:
+        raise SdgnnError(f"{min(unused)!r} has no effect: each method that has it sets its own.")
     return found
+
+
+def _digest(graph: Graph) -> str:
+    """What tells two graphs of one name apart: their labels, edges and number of features."""
+    digest = hashlib.sha256(str(graph.x.shape).encode())
+    for values in (graph.y, graph.adjacency.indptr, graph.adjacency.indices):
+        digest.update(np.ascontiguousarray(values).data)
+    return digest.hexdigest()
 
 
 def _as_text(value: Any) -> str:

@@ -118,7 +118,20 @@ class NodeEstimator(BaseEstimator):
         known = ~pd.isna(labels)
         if _has_classes(self) and labels.dtype.kind in "if":
             known &= labels != -1
+        self._check_task(labels[known])
         return nodes[known], labels[known]
+
+    def _check_task(self, labels: np.ndarray) -> None:
+        """The graph decides between classes and a number, and `y` must agree."""
+        if _has_classes(self):
+            suits, found = labels.dtype.kind != "f" or not (labels % 1).any(), "fractions"
+        else:
+            suits, found = not any(isinstance(label, str) for label in labels), "text"
+        if not suits:
+            raise SdgnnError(
+                f"y holds {found}, but this graph's task is {self.graph.task}. Read the graph "
+                "with the `label` that you want to predict."
+            )
 
     def _class_names(self, nodes: np.ndarray, labels: np.ndarray) -> list[str]:
         if labels.dtype.kind in "iu" and np.array_equal(labels, self.graph.y[nodes]):

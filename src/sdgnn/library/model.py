@@ -167,6 +167,8 @@ def node_numbers(graph: Graph, nodes: Any) -> np.ndarray:
             f"Nodes are given as one column of numbers from 0 to {graph.num_nodes - 1:,}, "
             "or as a mask."
         )
+    if len(given) == graph.num_nodes > 2 and given.max() <= 1:
+        raise SdgnnError("A mask of nodes holds True and False, not 0 and 1: use `mask == 1`.")
     return given.reshape(-1).astype(np.int64)
 
 

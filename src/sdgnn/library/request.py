@@ -1,5 +1,6 @@
 """From a call's arguments to a run's settings, by way of the workflow's defaults and plan."""
 
+import inspect
 import re
 from collections.abc import Mapping
 from functools import partial
@@ -13,6 +14,7 @@ from sdgnn import methods
 from sdgnn.errors import SdgnnError, unknown
 from sdgnn.graphs.graph import Graph
 from sdgnn.methods import Method
+from sdgnn.own_code import import_own
 from sdgnn.pipeline import entries, plan
 from sdgnn.pipeline.defaults import default_config, schema
 from sdgnn.pipeline.entries import Entry
@@ -55,19 +57,27 @@ def named_entry(method: Any, name: str | None = None) -> tuple[str, Entry]:
     return name, entry
 
 
-def takes(name: str, entry: Entry, setting: str) -> bool:
-    """Whether a method has this setting; of a user's model, whether the loop does."""
-    known = entries.places(entries.start_of(*_without_depth(name, entry)))
-    return any(key.partition(".")[0] == setting for key in known)
+def setting_names(name: str, entry: Entry) -> set[str]:
+    """A method's settings; of a user's model, the loop's and the arguments that its class names."""
+    start = entries.start_of(*_without_depth(name, entry))
+    names = {key.partition(".")[0] for key in entries.places(start)}
+    if start.kind == "own":
+        arguments = inspect.signature(import_own(start.model)).parameters.values()
+        names |= {a.name for a in arguments if a.kind in (a.POSITIONAL_OR_KEYWORD, a.KEYWORD_ONLY)}
+    return names
+
+
+def set_by(entry: Entry) -> set[str]:
+    return {*entry.get("training", {}), *entry.get("settings", {})}
 
 
 def with_keywords(entry: Entry, keywords: Mapping[str, Any]) -> Entry:
-    """`entry`, with keyword arguments where it does not set them itself."""
-    own = {*entry.get("training", {}), *entry.get("settings", {})}
+    """`entry` with keyword arguments, which replace its own values."""
     groups = {key: dict(entry.get(key, {})) for key in ("training", "settings")}
     for key, value in keywords.items():
-        if key not in own:
-            groups["training" if key in entries.LOOP else "settings"][key] = value
+        usual = "training" if key in entries.LOOP else "settings"
+        place = next((group for group, values in groups.items() if key in values), usual)
+        groups[place][key] = value
     return entry | groups
 
 

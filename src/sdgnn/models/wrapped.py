@@ -1,5 +1,7 @@
 """Any torch module whose `forward` takes `x` and `edge_index`, as a model for the loop."""
 
+import inspect
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -15,6 +17,12 @@ class Wrapped(Model):
             raise SdgnnError(f"{name} must make a torch.nn.Module; got {type(module).__name__}.")
         if not any(parameter.requires_grad for parameter in module.parameters()):
             raise SdgnnError(f"{name} has no parameters to train.")
+        try:
+            inspect.signature(module.forward).bind("x", "edge_index")
+        except TypeError as error:
+            raise SdgnnError(f"{name} is called as forward(x, edge_index): {error}.") from None
+        except ValueError:
+            pass  # TorchScript shows no signature
         self.module, self.name = module.to(data.device), name
         # Each fit has its own tensors, so a module that writes to them spoils no other fit.
         x = (

@@ -68,6 +68,8 @@ def start_of(name: str, entry: Entry) -> Method:
     model = entry.get("model", name)
     if name in METHODS and model != name:
         raise SdgnnError(f"{name!r} is a built-in method. Give your model another name.")
+    if isinstance(model, str) and "." in model and ":" not in model:
+        raise SdgnnError(f"The model {model!r} is not of the form file.py:Class or module:Class.")
     if not re.fullmatch(r"\w+", name) or methods.family(name) != name:
         raise SdgnnError(
             f"A method's name is made of letters, digits and _, and does not end in a depth; "
@@ -75,6 +77,8 @@ def start_of(name: str, entry: Entry) -> Method:
         )
     if callable(model) or ":" in model:
         return Method(name, "own", model, has_depth=False)
+    if (family := methods.family(model)) != model and family in METHODS:
+        raise SdgnnError(f"The model of {name} must be {family}, with the depth in its `settings`.")
     if model not in METHODS:
         hint = " A model of your own needs `model: file.py:Class`."
         raise SdgnnError(f"{unknown('method', model, METHODS)}{hint}")
@@ -90,6 +94,8 @@ def _method(name: str, entry: Entry, under_baselines: dict[str, Any]) -> Method:
             given[f"arguments.{key}"] = _listed(name, key, value)
         elif key == "search" and isinstance(value, dict):
             values |= {f"search.{inner}": each for inner, each in value.items()}
+        elif key in entry.get("training", {}):
+            raise SdgnnError(f"{name} has {key!r} in both `settings` and `training`.")
         else:
             values[key] = value
     known = places(found) if values else {}

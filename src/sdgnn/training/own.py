@@ -26,9 +26,10 @@ class OwnModel(Baseline):
         try:
             inspect.signature(self.create).bind(**self.arguments)
         except TypeError as error:
-            raise SdgnnError(
-                f"{self.name} is called with the keywords {', '.join(self.arguments)}: {error}."
-            ) from None
+            called = f"{self.name} is called with the keywords {', '.join(self.arguments)}"
+            misplaced = [key for key in settings["training"] if repr(key) in str(error)]
+            hint = f" The loop's {misplaced[0]!r} goes under `training`." if misplaced else ""
+            raise SdgnnError(f"{called}: {error}.{hint}") from None
 
     def build(self) -> Model:
         return Wrapped(self.data, self.create(**self.arguments), self.name)
