@@ -50,3 +50,24 @@ def test_the_caption_states_settings_that_were_changed_or_chosen(planted):
     text = sdgnn.to_latex(sdgnn.compare(planted(), entries, ratios=[0.5], **QUICK))
     assert "For GAT: heads 2. For GAT: lr chosen on validation from 0.1 and 0.2.}" in text
     assert "lr 0.1" not in text
+
+
+def test_a_caption_states_training_that_is_not_the_default(planted):
+    def caption(methods, protocol="ratios"):
+        ratios = [0.5] if protocol == "ratios" else None
+        return sdgnn.to_latex(sdgnn.compare(planted(), methods, protocol, ratios, 1, epochs=2))
+
+    assert "Trained with epochs 2.}" in caption(["mlp", "sgc", "majority"])
+    assert "Trained with epochs 2.}" in caption(["mlp"], "random_60_20_20")
+    uneven = caption({"sgc": {"training": {"epochs": 3}}, "mlp": "mlp"})
+    assert "For SGC: epochs 3. For MLP: epochs 2.}" in uneven
+
+
+def test_other_graphs_or_seeds_do_not_share_a_column(planted):
+    first = sdgnn.compare(planted(), "majority", ratios=[0.5], repeats=1)
+    other = sdgnn.compare(planted(seed=1), "mlp", ratios=[0.5], **QUICK)
+    with pytest.raises(sdgnn.SdgnnError, match="Two different graphs are called"):
+        sdgnn.to_latex([first, other])
+    assert "& Other" in sdgnn.to_latex([first, other.assign(dataset="Other")])
+    with pytest.raises(sdgnn.SdgnnError, match="different seeds"):
+        sdgnn.to_latex([first, sdgnn.compare(planted(), "mlp", ratios=[0.5], seed=1, **QUICK)])

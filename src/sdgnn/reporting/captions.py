@@ -5,6 +5,7 @@ from typing import Any
 
 from sdgnn import methods
 from sdgnn.pipeline.catalogue import without_paths
+from sdgnn.pipeline.defaults import default_config
 from sdgnn.protocols import PROTOCOLS
 from sdgnn.reporting import published
 from sdgnn.reporting.runs import Key, Runs, key_of
@@ -45,13 +46,22 @@ def _searched_depths(runs: Runs, settings: Settings) -> list[str]:
 
 
 def _unusual_training(runs: Runs, settings: Settings) -> list[str]:
+    """What differs from the default training, of most rows where they have several."""
     recipes = {
         key: _not_chosen(found, "training")
         for key, found in settings.items()
         if found.get("training") and key[2] not in ("majority", "auto")
     }
-    usual: dict[str, Any] = max(recipes.values(), key=list(recipes.values()).count, default={})
-    return _each(runs, {key: _changes(recipe, usual) for key, recipe in recipes.items()})
+    config, defaults = default_config(), []
+    for key in recipes:
+        kind = settings[key].get("kind")
+        as_graphsap = kind == "graphsap" or (kind != "sdgnn" and PROTOCOLS[key[0]].searches_depth)
+        defaults.append((config["graphsap"] if as_graphsap else config)["training"])
+    usual: dict[str, Any] = max(defaults, key=defaults.count, default={})
+    changes = {key: _changes(recipe, usual) for key, recipe in recipes.items()}
+    if len(texts := set(changes.values())) == 1 and all(texts):
+        return [f"Trained with {texts.pop()}."]
+    return _each(runs, changes)
 
 
 def _not_chosen(settings: dict[str, Any], group: str) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -23,9 +24,23 @@ def _without_other_tasks(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.drop(columns=[name for name in main if len(main) > 1 and rows[name].isna().all()])
 
 
+def _check_origin(frame: pd.DataFrame, dataset: str, method: str, seen: dict[Any, Any]) -> None:
+    """One dataset's rows must be of one graph and one seed. `seen` has those of earlier rows."""
+    graph = frame.attrs.get("data")
+    if graph and seen.setdefault((dataset, "graph"), graph) != graph:
+        raise SdgnnError(
+            f"Two different graphs are called {dataset}. Give each its own name in the column "
+            "`dataset`."
+        )
+    splits = frame.attrs.get("settings", {}).get(method, {}).get("splits")
+    if splits and seen.setdefault((dataset, "seed"), splits["seed"]) != splits["seed"]:
+        raise SdgnnError(f"The results on {dataset} have different seeds, and so other splits.")
+
+
 def _runs(frames: Sequence[pd.DataFrame]) -> Runs:
     """The frames' rows, with a spec that lacks only what the caller chooses."""
     fits, metas, titles = {}, {}, {}
+    origins: dict[Any, Any] = {}
     for frame in frames:
         if not isinstance(frame, pd.DataFrame) or not {*_RUN, *_SPLIT, "title"} <= set(frame):
             raise SdgnnError("to_latex takes the rows of sdgnn.compare, with all their columns.")
@@ -36,6 +51,7 @@ def _runs(frames: Sequence[pd.DataFrame]) -> Runs:
                     f"There are two results of {method} on {dataset}. If they are of different "
                     "graphs, give each its own name in the column `dataset`."
                 )
+            _check_origin(frame, dataset, method, origins)
             titles[method] = rows["title"].iloc[0]
             fits[key] = _without_other_tasks(rows).set_index(_SPLIT)
             metas[key] = {
