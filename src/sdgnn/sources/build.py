@@ -166,8 +166,10 @@ def build(
     ids = _ids(parts.nodes, roles, kept)
     if separate is not None:
         own = separate_features(separate, parts.nodes, ids)
-        is_table = isinstance(own, RawTable)
-        parts = replace(parts, features=own if is_table else None, matrix=None if is_table else own)
+        if isinstance(own, RawTable):
+            parts = replace(parts, features=own, matrix=None)
+        else:
+            parts = replace(parts, features=None, matrix=own)
     adjacency, arcs, directed = _edges(parts, roles, settings, kept)
     if kept is not None:
         parts, ids = parts.of_nodes(kept), ids.take(kept)

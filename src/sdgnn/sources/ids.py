@@ -26,7 +26,14 @@ INDEX, OTHER, USUAL = range(3)
 UNKNOWN = -1
 
 _ID_WORDS = {"id", "uuid", "guid", "suid", "uid", "pmid", "key", "node", "vertex", "nodeid"}
-_INDEX_NAMES = ([], ["index"], ["unnamed", "0"], ["level", "0"], ["row"], ["rowid"])
+_INDEX_NAMES: list[list[str]] = [
+    [],
+    ["index"],
+    ["unnamed", "0"],
+    ["level", "0"],
+    ["row"],
+    ["rowid"],
+]
 
 
 def standing(name: str) -> int:

@@ -170,7 +170,7 @@ def read_pajek(text: str, path: Path) -> Network:
             and (name := str(row) if attribute else cells[0]) in network.nodes
         ):
             # What follows a vertex's label is its drawing.
-            value = cells[0] if attribute else (cells[1:] or [None])[0]
+            value = cells[0] if attribute else next(iter(cells[1:]), None)
             network.nodes[name][attribute or "label"] = value
         elif section in ("*edges", "*arcs") and len(cells) > 1:
             has_weight = cells[2:] and not cells[2][:1].isalpha()
@@ -180,9 +180,9 @@ def read_pajek(text: str, path: Path) -> Network:
             for target in cells[1:]:
                 network.join(cells[0], target, line, {}, section == "*edgeslist")
         elif section == "*matrix" and len(cells) == len(network.nodes):
-            for target, cell in enumerate(cells, 1):
+            for column, cell in enumerate(cells, 1):
                 if cell.strip("0."):
-                    network.join(str(row), str(target), line, {"weight": cell}, False)
+                    network.join(str(row), str(column), line, {"weight": cell}, False)
         else:
             raise SdgnnError(f"{path}, line {line}: not readable Pajek: {' '.join(cells)[:80]!r}.")
     return network.finished()

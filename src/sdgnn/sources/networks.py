@@ -23,7 +23,7 @@ def _table(
     names = list(dict.fromkeys(name for record in records for name in record))
     columns = list(keys.values())
     for name in names:
-        values = (record.get(name) for record in records)
+        values: list[Any] = [record.get(name) for record in records]
         columns.append(to_column([v.tolist() if hasattr(v, "tolist") else v for v in values]))
     return RawTable(source, [*keys, *map(str, names)], columns, rows)
 

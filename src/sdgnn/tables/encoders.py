@@ -1,7 +1,7 @@
 """Encoders of one column each. All are plain data, so they can be stored as JSON."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from scipy import sparse
 from sdgnn.errors import SdgnnError
 from sdgnn.tables.raw import TEXT, Column, as_text, to_column
 
-Block = np.ndarray | sparse.sparray  # rows × the encoder's width
+Block: TypeAlias = np.ndarray | sparse.sparray  # rows × the encoder's width
 
 MOST_CATEGORIES = 256
 _TEXTS = 20_000  # about so many texts choose the words

@@ -33,7 +33,7 @@ def _is_count(column: pd.Series) -> bool:
     if type_name(column) not in ("number", "truth value"):
         return False
     numbers = as_numbers(column)
-    return 2 * np.count_nonzero(numbers == 0) > len(numbers) and not (numbers < 0).any()
+    return 2 * int(np.count_nonzero(numbers == 0)) > len(numbers) and not (numbers < 0).any()
 
 
 def _are_codes(numbers: np.ndarray) -> bool:
