@@ -43,8 +43,9 @@ TI  - Ferns.
         "\ufeff\n" + NBIB.replace("\n", "\r\n"),
         NBIB.replace("\n\n", "\n\ufeff"),
         "My search\n" + NBIB.replace("\n", " \n\n"),
+        NBIB.replace("PMID-", "PMC - PMC1\nPMID-"),
     ],
-    ids=["clean", "windows", "appended", "title and empty lines"],
+    ids=["clean", "windows", "appended", "title and empty lines", "PubMed Central"],
 )
 def test_medline_text(tmp_path, text):
     (tmp_path / "pubmed-moss-set.txt").write_bytes(text.encode())
@@ -62,6 +63,20 @@ def test_medline_text(tmp_path, text):
         "descriptor_topics": ["Bryophyta"],
     }
     assert (ferns["pmid"], ferns["year"], ferns["indexing"]) == (13, None, "none")
+
+
+@pytest.mark.parametrize(("before", "line"), [("", 2), ("PMID- 1\nTI  - Moss.\n\n", 5)])
+def test_a_record_without_a_pmid_is_not_joined_to_another(tmp_path, before, line):
+    (tmp_path / "export.nbib").write_text(before + "PMC - PMC2\nTI  - Ferns.\nMH  - *Ferns\n")
+    with pytest.raises(SdgnnError, match=f"line {line} is in a record without a PMID"):
+        read_pubmed(tmp_path / "export.nbib")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_medline_text_does_not_displace_a_record_with_references(tmp_path, order):
+    (text := tmp_path / "export.nbib").write_text(NBIB)
+    xml = write(tmp_path / "efetch.xml", article(11, cites=[13]))
+    assert read_pubmed([xml, text][::order])["references"].tolist() == [[13], []]
 
 
 @pytest.mark.parametrize("between", [b"", b"\r\n\xef\xbb\xbf"])

@@ -11,6 +11,8 @@ from sdgnn.errors import SdgnnError
 from sdgnn.pubmed.records import NOT_INDEXED, Record, is_pmid
 
 _FIELD = re.compile(r"[A-Z][A-Z0-9 ]{3}-( |$)| {6}")
+# The format names no version. Below any of XML's, it never displaces a record with references.
+_VERSION = 0
 
 
 def _tidied(lines: Iterable[str]) -> Iterator[str]:
@@ -18,17 +20,23 @@ def _tidied(lines: Iterable[str]) -> Iterator[str]:
 
     Biopython would take any other line for a field, and join the records of appended files.
     """
-    started = False
+    started = titled = False
     for number, raw in enumerate(lines, 1):
         line = raw.lstrip("\ufeff").rstrip()
         if line.startswith("PMID-"):
             if not is_pmid(line[5:]):
                 raise SdgnnError(f"line {number} has no valid PMID")
-            started = True
+            started, titled = True, False
             yield from ("\n", f"PMID- {line[5:].strip()}")
-        elif _FIELD.match(line) and started:
+        elif line.startswith("PMC - "):  # PubMed Central's export has it above the PMID
+            continue
+        elif _FIELD.match(line):
+            is_title = line.startswith("TI  -")
+            if not started or (titled and is_title):
+                raise SdgnnError(f"line {number} is in a record without a PMID: {line[:40]!r}")
+            titled |= is_title
             yield line
-        elif line and (started or _FIELD.match(line)):
+        elif line and started:
             raise SdgnnError(f"line {number} is no field of a MEDLINE record: {line[:40]!r}")
     if not started:
         raise SdgnnError("no line begins with `PMID- `, as a MEDLINE record in UTF-8 does")
@@ -46,6 +54,7 @@ def _record(fields: dict[str, Any]) -> Record:
     return Record(
         "article",
         pmid,
+        _VERSION,
         year=int(year[0]) if year else None,
         journal=fields.get("TA", "").strip(),
         journal_title=fields.get("JT", "").strip(),
