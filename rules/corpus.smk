@@ -60,6 +60,7 @@ rule corpus_summary:
         paths.log("corpus_summary"),
     params:
         unread=lambda w: as_json([path.name for path in PUBMED_UNREAD]),
+        searches=lambda w: as_json([each["term"] for each in pubmed_plan.searches(config).values()]),
         code=code("corpus_summary.py", "pubmed/corpus/page.html.jinja"),
         key=key("corpus_summary"),
     resources:
@@ -70,6 +71,7 @@ rule corpus_summary:
         "{PYTHON:q} {SCRIPTS:q}/corpus_summary.py"
         " --papers={input.papers:q}"
         " --unread={params.unread:q}"
+        " --searches={params.searches:q}"
         " --journals={output.journals:q}"
         " --journal-totals={output.journal_totals:q}"
         " --year-totals={output.year_totals:q}"

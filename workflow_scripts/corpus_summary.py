@@ -10,6 +10,7 @@ from sdgnn.pubmed.corpus.page import write_page
 def main(
     papers: Path,
     unread: Sequence[str],
+    searches: Sequence[str],
     journals: Path,
     journal_totals: Path,
     year_totals: Path,
@@ -22,7 +23,7 @@ def main(
     totals = {name: summarise(measures, keys) for name, keys in groups.items()}
     storage.write_parquet(journal_totals, totals["journals"])
     storage.write_parquet(year_totals, totals["years"])
-    write_page(papers, measures, totals, unread, page)
+    write_page(papers, measures, totals, unread, searches, page)
 
 
 if __name__ == "__main__":

@@ -39,10 +39,11 @@ def corpus(tmp_path):
     return run
 
 
-def page_of(folder):
+def page_of(folder, searches=()):
     tables = [folder / f"{name}.parquet" for name in ("journals", "totals", "years")]
-    corpus_summary.main(folder / "papers.parquet", ["<notes>.ris"], *tables, folder / "index.html")
-    return (folder / "index.html").read_text(encoding="utf-8")
+    page = folder / "index.html"
+    corpus_summary.main(folder / "papers.parquet", ["<notes>.ris"], searches, *tables, page)
+    return page.read_text(encoding="utf-8")
 
 
 def test_worked_example(corpus):
@@ -174,7 +175,9 @@ def test_text_stays_text_in_every_export(corpus, tmp_path, monkeypatch):
     exports.write_workbook(papers, tmp_path / "a.xlsx")
     assert "They are in papers.parquet" in pd.read_excel(tmp_path / "a.xlsx").columns[0]
 
-    page = page_of(tmp_path)
+    page = page_of(tmp_path, ["(<moss>) AND (2020[dp])"])
+    assert "(&lt;moss&gt;) AND (2020[dp])" in page
+    assert "Citations among them: <b>1</b>" in page
     assert "=1+1 &lt;b&gt;&amp;amp; x" in page
     assert "&lt;notes&gt;.ris" in page
 
@@ -184,7 +187,9 @@ def test_a_page_of_one_bare_record(corpus, tmp_path):
     assert papers["citations_in"].isna().all()
     page = page_of(tmp_path)
     assert "No record says what it cites" in page
-    assert "<img" not in page
+    assert "Citations among them: <b>unknown</b>" in page
+    for absent in "<img", "Without a reference list", "How they relate", "pubmed.years":
+        assert absent not in page
 
 
 def test_long_covid(corpus, shared_data, tmp_path):

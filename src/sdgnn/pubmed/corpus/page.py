@@ -52,9 +52,13 @@ def write_page(
     measures: pd.DataFrame,
     totals: dict[str, pd.DataFrame],
     unread: Sequence[str],
+    searches: Sequence[str],
     output: Path,
 ) -> None:
-    """`totals` has the summaries of the whole `corpus`, of its `journals` and of its `years`."""
+    """`totals` has the summaries of the whole `corpus`, of its `journals` and of its `years`.
+
+    `unread` are the files passed over; `searches` are the terms that found the records, if any did.
+    """
     branches, lists, lacking = _tallies(papers)
     journals = totals["journals"][totals["journals"]["journal"] != ""]
     largest = journals.nlargest(JOURNALS_SHOWN, "papers")
@@ -82,6 +86,7 @@ def write_page(
         lists=lists,
         lacking=lacking,
         unread=unread,
+        searches=searches,
         pictures=pictures,
         fewest=figures.FEWEST,
         fewest_related=FEWEST_RELATED,
