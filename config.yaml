@@ -84,7 +84,7 @@ pubmed:
   citations: null          # NIH's Open Citation Collection, to fill in what the records lack
   mesh: null               # NLM's descriptor XML or an mtrees file; by default, downloaded from NLM
   mesh_depth: 1            # branches of that tree. 1: categories (C), 2: C01, 3: C01.748, ...
-  # The rest is for the target `journals`; `corpus` takes every record.
+  # With `files`, the rest is only for the target `journals`: `corpus` takes every record.
   years: [2020]
   # Titles, abbreviations or NLM ids (in quotes), or a number N for the N largest journals.
   journals: [Aging (Albany NY), Ecotoxicology, Health Qual Life Outcomes, Oecologia]

@@ -77,7 +77,8 @@ datasets:
 # For `sdgnn run corpus` and `sdgnn run journals`.
 # pubmed:
 #   files: [export.nbib]   # or XML, a list of PMIDs, a folder
-#   years: [2020]
+#   mesh: desc2026.gz      # your copy of the MeSH tree, in place of a download
+#   years: [2020]          # these two are for `journals` alone
 #   journals: [Oecologia, Ecotoxicology]
 """
 
@@ -157,6 +158,7 @@ def init(path: Path) -> None:
         sys.exit(f"Error: {error}")
     option = "" if path == CONFIG else f" --configfile {path}"
     print(f"Wrote {path}. Name your files in it, then run: sdgnn run predictions{option}")
+    print(f"or, for a PubMed export: sdgnn run corpus{option}")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

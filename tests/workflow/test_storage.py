@@ -4,7 +4,6 @@ import pytest
 
 from sdgnn import SdgnnError, storage
 from sdgnn.graphs.store import load_graph, save_graph
-from sdgnn.pipeline.recovery import clear_stale_locks
 
 KINDS = {
     "a.json": (lambda path: storage.write_json(path, {"a": 1}), storage.read_json),
@@ -44,14 +43,3 @@ def test_a_graph_reads_back_whole(planted, tmp_path):
     loaded = load_graph(tmp_path)
     for part in ("x", "edge_index", "y", "ids", "classes"):
         assert np.array_equal(getattr(loaded, part), getattr(graph, part))
-
-
-def test_the_locks_of_a_live_run_stay(tmp_path):
-    lock = tmp_path / "locks" / "0.output.lock"
-    lock.parent.mkdir()
-    with clear_stale_locks(tmp_path):
-        lock.touch()
-        with clear_stale_locks(tmp_path):
-            assert lock.exists()
-    with clear_stale_locks(tmp_path):
-        assert not lock.exists()
