@@ -43,8 +43,16 @@ CASES = {
 }
 
 
+@pytest.fixture
+def ctrl_c():
+    """A process that was started in the background ignores the signal."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.mark.parametrize("name", CASES)
-def test_an_interrupt_stops_every_thread(name, monkeypatch):
+def test_an_interrupt_stops_every_thread(name, monkeypatch, ctrl_c):
     function, arguments, size = CASES[name]
     function(*arguments(4))  # compiles
     large, interrupted = arguments(size), []
