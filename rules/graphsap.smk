@@ -81,3 +81,7 @@ rule train_graphsap:
 use rule choose_baseline_depth as choose_graphsap_depth with:
     wildcard_constraints:
         method=WITH_DEPTH,
+
+
+localrules:
+    choose_graphsap_depth,

@@ -57,8 +57,8 @@ def test_every_rule(slurm, profile, snakemake, server, small_model, tmp_path):
     (tmp_path / "my_model.py").write_text(MODEL)
     (tmp_path / "links.csv").write_text("citing,referenced\n8,1\n")
     server.files = {"/mtrees.bin": b"Fishes;B01.050\nDiet;G07.203\n"}
-    server.records = chain(1, 8, journal="Tiny")
-    server.hits = dict.fromkeys(range(1, 9), ("Tiny", {}))
+    server.records = chain(1, 24, journal="Tiny")
+    server.hits = dict.fromkeys(range(1, 25), ("Tiny", {}))
     config = CONFIG | {
         "pubmed": {
             "journals": ["Tiny"],
