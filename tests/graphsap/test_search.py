@@ -3,6 +3,7 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+import sdgnn
 from benchmarks import reference_training as reference
 from sdgnn.graphs.arrays import normalised
 from sdgnn.graphsap.architecture import OPERATIONS, Architecture
@@ -115,3 +116,11 @@ def test_alpha_comes_from_before_the_weights_overfit():
     losses = np.r_[np.linspace(2, 1, 30), np.linspace(1, 0.99, 70)]  # a fall, then nearly level
     losses[80] = 0.95  # one lucky draw of the dropout
     assert 26 <= best_step([[0, 0, loss, 0] for loss in losses]) <= 34
+
+
+def test_on_citeseer_the_search_keeps_the_graph(shared_data):
+    graph = sdgnn.load_dataset("citeseer", mirror=shared_data / "graphs")
+    names = ["graphsap_depth2", "graphsap_identity_depth2"]
+    fits = sdgnn.compare(graph, names, protocol="random_60_20_20", repeats=1, device="cpu")
+    searched, identity = fits["val_accuracy"]
+    assert searched > identity - 0.015

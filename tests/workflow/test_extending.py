@@ -10,6 +10,7 @@ import pytest
 
 import sdgnn
 from sdgnn import storage
+from sdgnn.cli import workflow_folder
 
 PROTOCOL = """
 PROTOCOLS["halves"] = RandomSplits(title="50/25/25", train=0.5, validation=0.25)
@@ -50,6 +51,7 @@ def library(tmp_path, monkeypatch):
     """A copy of the package, which the workflow imports in its place."""
     copy = tmp_path / "library" / "sdgnn"
     shutil.copytree(Path(sdgnn.__file__).parent, copy, ignore=shutil.ignore_patterns("*.nb?"))
+    shutil.copy(workflow_folder() / "config.yaml", tmp_path)  # captions state what differs from it
     monkeypatch.setenv("PYTHONPATH", str(copy.parent))
     return copy
 

@@ -21,7 +21,9 @@ def test_a_file_from_a_newer_release_is_refused_by_name(tmp_path, monkeypatch, n
     with monkeypatch.context() as patch:
         patch.setattr(storage, "FORMAT", storage.FORMAT + 1)
         write(tmp_path / name)
-    with pytest.raises(SdgnnError, match=f"{name} has format 2, from a newer release"):
+    with pytest.raises(
+        SdgnnError, match=f"{name} has format {storage.FORMAT + 1}, from a newer release"
+    ):
         read(tmp_path / name)
 
 
