@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from sdgnn.pipeline import paths
 from tests.pubmed.samples import chain
 
 ROOT = Path(__file__).parents[2]
@@ -43,7 +44,7 @@ TARGETS = [
     "results/graphs/journal_1/nodes.parquet",
     "results/pubmed/synthetic/synthetic.xml",
 ]
-NEED_A_BENCHMARK = {"download_benchmark", "benchmark_graph", "benchmark_splits"}
+NEED_REAL_FILES = {"download_benchmark", "benchmark_graph", "benchmark_splits", "read_mesh"}
 
 
 def finished(result):
@@ -72,15 +73,18 @@ def test_every_rule(slurm, profile, snakemake, server, small_model, tmp_path):
 
     text = "\n".join(path.read_text() for path in ROOT.glob("rules/*.smk"))
     with_command = set(re.findall(r'requests\("(\w+)"', text))
-    assert with_command - finished(result) == NEED_A_BENCHMARK
+    assert with_command - finished(result) == NEED_REAL_FILES
     assert "My net" in (tmp_path / "results/tables/graphsap_overview_karate.tex").read_text()
     assert len(pd.read_csv(tmp_path / "results/predictions/mine.csv")) == 40
     again = snakemake(tmp_path, *TARGETS, "--profile", profile, config=config)
     assert "Nothing to be done" in again.stdout
 
 
-def test_the_benchmarks_rules(slurm, profile, snakemake, shared_data, tmp_path):
-    target = "results/runs/fixed/texas/majority.parquet"
-    config = {"mirror": str(shared_data / "graphs")}
-    result = snakemake(tmp_path, target, "--profile", profile, config=config)
-    assert finished(result) == NEED_A_BENCHMARK | {"majority"}
+def test_the_rules_that_read_real_files(slurm, profile, snakemake, shared_data, tmp_path):
+    targets = ["results/runs/fixed/texas/majority.parquet", paths.MESH_TREE]
+    config = {
+        "mirror": str(shared_data / "graphs"),
+        "pubmed": {"mesh": str(shared_data / "pubmed/mesh/mtrees2022.bin.gz")},
+    }
+    result = snakemake(tmp_path, *targets, "--profile", profile, config=config)
+    assert finished(result) == NEED_REAL_FILES | {"majority"}
