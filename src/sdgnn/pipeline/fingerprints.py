@@ -20,7 +20,7 @@ def _status(file: Path) -> list[int]:
 
 
 def _memo(file: Path) -> Path:
-    return Path(paths.FINGERPRINTS, hashlib.sha256(bytes(file)).hexdigest()[:32] + ".json")
+    return paths.record_of(file, paths.FINGERPRINTS)
 
 
 def _remember(file: Path, status: list[int], sha256: str) -> None:

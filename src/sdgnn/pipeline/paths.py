@@ -1,5 +1,6 @@
 """Every path under `results/`, as a pattern for Snakemake or `str.format`."""
 
+import hashlib
 from pathlib import Path
 
 RESULTS = "results"
@@ -55,6 +56,11 @@ def log(name: str) -> str:
 def path(pattern: str, **wildcards: object) -> Path:
     """One of the patterns above, filled in."""
     return Path(pattern.format(**wildcards))
+
+
+def record_of(file: Path, folder: str) -> Path:
+    """The record about `file` in `RECEIPTS` or `FINGERPRINTS`."""
+    return Path(folder, hashlib.sha256(bytes(file)).hexdigest()[:32] + ".json")
 
 
 def run_key(file: Path) -> tuple[str, str, str]:

@@ -27,7 +27,7 @@ def make_key(params: Iterable[Any]) -> str:
 
 
 def _receipt(output: Path) -> Path:
-    return Path(paths.RECEIPTS, hashlib.sha256(bytes(output)).hexdigest()[:32] + ".json")
+    return paths.record_of(output, paths.RECEIPTS)
 
 
 def _read(output: Path) -> dict[str, Any] | None:
