@@ -34,7 +34,7 @@ rule search_graphsap:
         "{PYTHON:q} {SCRIPTS:q}/search_graphsap.py" + GRAPH_FLAG +
         " --settings={params.settings:q}"
         " --code={params.code:q}"
-        " --architecture={output.architecture:q}"
+        " --output={output.architecture:q}"
         " --curves={output.curves:q}"
         " --log={log:q}" + RECEIPT
 

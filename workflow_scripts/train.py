@@ -6,6 +6,7 @@ from typing import Any
 from sdgnn import storage
 from sdgnn.pipeline.fitting import Run
 from sdgnn.pipeline.job import run
+from sdgnn.training.checkpoint import deadline_in
 from sdgnn.training.runs import curve_table, write_run
 
 
@@ -21,11 +22,16 @@ def main(
     curves: Path | None = None,
     part: int = 0,
     parts: int = 0,
+    seconds: int = 0,
 ) -> None:
-    """With `parts`, only store that `part` of the fits, and say so in `output`."""
+    """With `parts`, only store that `part` of the fits, and say so in `output`.
+
+    With `seconds`, that work stops after so long, and a later job goes on with it.
+    """
+    deadline = deadline_in(seconds)
     method = Run(graph, settings, code, components, embedding, architectures)
     if parts:
-        method.fit_part(part, parts)
+        method.fit_part(part, parts, deadline)
         return storage.write_json(output, {"settings": settings, "code": code})
     fits = method.fits()
     if "device" in settings:

@@ -9,6 +9,7 @@ import numpy as np
 from sdgnn.graphsap.architecture import Architecture, control, read_architecture
 from sdgnn.graphsap.network import Network
 from sdgnn.graphsap.search import SearchRecipe, search
+from sdgnn.training.checkpoint import NOT_KEPT, Checkpoint
 from sdgnn.training.choices import Settings
 from sdgnn.training.inputs import model_inputs
 from sdgnn.training.learner import Learner
@@ -19,10 +20,11 @@ from sdgnn.training.splits import Split
 
 
 def search_split(
-    problem: Problem, settings: Settings, split: Split
+    problem: Problem, settings: Settings, split: Split, checkpoint: Checkpoint = NOT_KEPT
 ) -> tuple[Architecture, np.ndarray]:
     recipe = SearchRecipe(**settings["search"], layer=settings["layer"], lam=settings["lambda"])
-    return search(problem.cached(model_inputs), problem.y, split, settings["depth"], recipe)
+    data = problem.cached(model_inputs)
+    return search(data, problem.y, split, settings["depth"], recipe, checkpoint)
 
 
 def kept_architecture(state: State) -> Architecture:
@@ -40,7 +42,8 @@ class GraphSAP(Learner):
         def build(split: Split) -> Network:
             return self._network(found[split.seed])
 
-        for fit in fit_all(build, self.data, self.problem.y, splits, self.recipe, keep):
+        y, checkpoints = self.problem.y, self.problem.checkpoints
+        for fit in fit_all(build, self.data, y, splits, self.recipe, keep, checkpoints):
             text = np.array(found[fit.split.seed].to_text())
             yield replace(fit, state=fit.state | {"architecture": text})
 

@@ -11,7 +11,7 @@ import torch
 from scipy.ndimage import uniform_filter1d
 from torch import Tensor
 from torch.nn.utils import parameters_to_vector, vector_to_parameters
-from tqdm import trange
+from tqdm import tqdm
 
 from sdgnn.errors import SdgnnError
 from sdgnn.graphsap.architecture import OPERATIONS, Architecture, discretise
@@ -20,6 +20,7 @@ from sdgnn.models.base import Inputs
 from sdgnn.ops.noise import seeded_noise
 from sdgnn.ops.replay import repeated
 from sdgnn.training.adam import Adam
+from sdgnn.training.checkpoint import NOT_KEPT, Checkpoint, Progress
 from sdgnn.training.loop import Targets, seeded
 from sdgnn.training.machine_state import tuned_for_training
 from sdgnn.training.splits import Split
@@ -65,6 +66,10 @@ class Search:
         vector_to_parameters(self._vector, self.weights)  # from here on they are views of it
         self._of_weights = Adam(self.weights, recipe.lr, recipe.weight_decay)
         self._of_alpha = Adam([self.alpha], recipe.alpha_lr, recipe.alpha_weight_decay)
+
+    def tensors(self) -> list[Tensor]:
+        """All that a step changes."""
+        return [self._vector, self.alpha, *self._of_weights.tensors(), *self._of_alpha.tensors()]
 
     def loss(self, part: Targets, alpha: Tensor) -> tuple[Tensor, Tensor]:
         """Loss and main metric, with dropout on validation nodes too.
@@ -143,18 +148,25 @@ def best_step(curves: list[list[float]]) -> int:
 
 
 def search(
-    data: Inputs, y: np.ndarray, split: Split, depth: int, recipe: SearchRecipe
+    data: Inputs,
+    y: np.ndarray,
+    split: Split,
+    depth: int,
+    recipe: SearchRecipe,
+    checkpoint: Checkpoint = NOT_KEPT,
 ) -> tuple[Architecture, np.ndarray]:
     """The architecture found on one split's training and validation nodes, and the curves."""
-    curves, alphas = [], []
+    curves: list[list[float]] = []
+    alphas: list[np.ndarray] = []
     with seeded(split.seed + 2, data.device):
         state = Search(data, y, split, depth, recipe)
     take_step = repeated(state.step, data.device)
-    with seeded_noise(split.seed + 4), tuned_for_training(), torch.enable_grad():
-        for step in trange(recipe.steps, disable=None, delay=1, leave=False):
+    with seeded_noise(split.seed + 4) as noise, tuned_for_training(), torch.enable_grad():
+        steps = checkpoint.steps(recipe.steps, Progress(state.tensors(), noise, [curves, alphas]))
+        for step in tqdm(steps, total=recipe.steps, disable=None, delay=1, leave=False):
             curves.append(take_step().tolist())
             alphas.append(state.alpha.detach().cpu().numpy().copy())
-            if step - best_step(curves) >= recipe.patience:
+            if step - 1 - best_step(curves) >= recipe.patience:
                 break
     if not state.alpha.isfinite().all():
         raise SdgnnError("The search diverged: scale the features, or lower `graphsap.search.lr`.")

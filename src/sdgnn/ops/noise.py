@@ -8,7 +8,7 @@ multiplication, so no mask is stored, and a matrix gets the same mask whether de
 
 import random
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
@@ -48,10 +48,12 @@ def keys_from(source: Keys) -> Iterator[None]:
         _SOURCE.reset(before)
 
 
-def seeded_noise(seed: int) -> AbstractContextManager[None]:
+@contextmanager
+def seeded_noise(seed: int) -> Iterator[random.Random]:
     """In this block and thread, the draws follow from `seed`, and not from torch's generator."""
     stream = random.Random(int(seed))
-    return keys_from(lambda: _LEAST + stream.getrandbits(32) | 1)
+    with keys_from(lambda: _LEAST + stream.getrandbits(32) | 1):
+        yield stream
 
 
 @cache

@@ -2,23 +2,23 @@
 
 import json
 import logging
+import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from numbers import Real
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
 
 from sdgnn import storage
-from sdgnn.methods import LEARNERS
 from sdgnn.pipeline import fit_store
 from sdgnn.pipeline.fit_store import FitStore
 from sdgnn.pipeline.method_code import own_code_now
-from sdgnn.training.choices import Settings, candidates, rank
-from sdgnn.training.learner import with_device_used
+from sdgnn.training.checkpoint import Checkpoint, OutOfTime
+from sdgnn.training.choices import Settings, best_of_each_split, candidates
+from sdgnn.training.learner import learner_class, with_device_used
 from sdgnn.training.problem import Problem
 from sdgnn.training.runs import Fit, chosen_columns, run_row
 from sdgnn.training.splits import Split, load_splits
@@ -68,31 +68,39 @@ class Run:
         self.architectures = architectures
 
     def fits(self) -> list[StoredFit]:
-        """A fit for each split: where settings are lists, the best on its validation nodes."""
-        every_split = range(len(self.splits))
-        tried = [
-            [
-                replace(fit, row=fit.row | chosen_columns(chosen))
-                for fit in self._fits_of(settings, every_split)
-            ]
-            for chosen, settings in candidates(self.settings)
+        """A fit for each split: where settings are lists, the best on its validation nodes.
+
+        Its CPU time is that of all the fits that it was chosen from.
+        """
+        spent = np.zeros(len(self.splits))
+
+        def fit_all(candidate: Settings) -> list[StoredFit]:
+            fits = self._fits_of(candidate, range(len(self.splits)))
+            spent[:] += [fit.row["cpu_seconds"] for fit in fits]
+            return fits
+
+        best = best_of_each_split(self.settings, fit_all, lambda fit: fit.row)
+        return [
+            replace(fit, row=fit.row | chosen_columns(chosen) | {"cpu_seconds": cpu_seconds})
+            for (chosen, fit), cpu_seconds in zip(best, spent.tolist(), strict=True)
         ]
-        return [self._best(fits) for fits in zip(*tried, strict=True)]
 
-    def fit_part(self, part: int, parts: int) -> None:
-        """Put one of `parts` equal shares of the fits into the store, counting from 1."""
+    def fit_part(self, part: int, parts: int, deadline: float = math.inf) -> None:
+        """Put one of `parts` equal shares of the fits into the store, counting from 1.
+
+        At the `deadline`, the fit in hand is left in its checkpoint.
+        """
         count = len(self.splits)
-        for done, (_, settings) in enumerate(candidates(self.settings)):
-            mine = [n for n in range(count) if (done * count + n) % parts == part - 1]
-            self._fits_of(settings, mine)
+        try:
+            for done, (_, settings) in enumerate(candidates(self.settings)):
+                mine = [n for n in range(count) if (done * count + n) % parts == part - 1]
+                self._fits_of(settings, mine, deadline)
+        except OutOfTime:
+            log.info("The next job goes on with this fit.")
 
-    def _best(self, fits: Sequence[StoredFit]) -> StoredFit:
-        """Its CPU time is that of all the fits that it was chosen from."""
-        best = min(fits, key=lambda fit: rank(fit.row, self.settings))
-        cpu_seconds = sum(fit.row["cpu_seconds"] for fit in fits)
-        return replace(best, row=best.row | {"cpu_seconds": cpu_seconds})
-
-    def _fits_of(self, settings: Settings, numbers: Sequence[int]) -> list[StoredFit]:
+    def _fits_of(
+        self, settings: Settings, numbers: Sequence[int], deadline: float = math.inf
+    ) -> list[StoredFit]:
         store = FitStore(self.graph, settings, self.code)
         files = {n: store.file(self.splits[n], *self.architectures[n : n + 1]) for n in numbers}
         found = {n: fit for n in numbers if (fit := StoredFit.load(self.splits[n], files[n]))}
@@ -100,13 +108,17 @@ class Run:
             log.info("%d of %d fits were made before.", len(found), len(numbers))
         if missing := [n for n in numbers if n not in found]:
             settings = with_device_used(settings)
+            kept = {self.splits[n].seed: Checkpoint.beside(files[n], deadline) for n in missing}
+            self.problem.checkpoints = kept
             for n, (made, cpu_seconds) in zip(missing, self._make(settings, missing), strict=True):
+                cpu_seconds += kept[made.split.seed].earlier_cpu_seconds
                 found[n] = self._store(made, cpu_seconds, settings, files[n])
+                kept[made.split.seed].discard()
         return [found[n] for n in numbers]
 
     def _make(self, settings: Settings, numbers: Sequence[int]) -> Iterator[tuple[Fit, float]]:
         """Each fit, and the CPU seconds since the last. The first pays for what they all share."""
-        learner = resolve_name(LEARNERS[settings["kind"]])
+        learner = learner_class(settings)  # its imports are no part of a fit's time
         if self.architectures:
             self.problem.architecture_files = [self.architectures[n] for n in numbers]
         start = time.process_time()

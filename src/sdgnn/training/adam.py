@@ -20,6 +20,10 @@ class Adam:
             for p in parameters
         ]
 
+    def tensors(self) -> list[Tensor]:
+        """The moments and the step counts."""
+        return [tensor for _, *own in self._state for tensor in own]
+
     @torch.no_grad()
     def step(self) -> None:
         """Move the parameters that have a gradient, and clear it."""

@@ -25,7 +25,8 @@ class Baseline(Learner):
         return import_model(self.settings["model"])(self.data, *shape, **self.settings["arguments"])
 
     def fit(self, splits: Sequence[Split], keep: bool) -> Iterator[Fit]:
-        return fit_all(lambda _: self.build(), self.data, self.problem.y, splits, self.recipe, keep)
+        y, checkpoints = self.problem.y, self.problem.checkpoints
+        return fit_all(lambda _: self.build(), self.data, y, splits, self.recipe, keep, checkpoints)
 
     def scores(self, state: State) -> np.ndarray:
         return scores_from(state, self.build, self.data)

@@ -4,13 +4,14 @@ The choice is made split by split: one split's validation nodes are another's te
 """
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import product
-from typing import Any
+from typing import Any, TypeVar
 
 from sdgnn.tasks import METRICS, TASKS
 
 Settings = dict[str, Any]
+T = TypeVar("T")
 
 
 def with_values(settings: Settings, values: Mapping[str, Any]) -> Settings:
@@ -41,3 +42,18 @@ def rank(row: Mapping[str, Any], settings: Settings) -> tuple[float, float]:
     name = next(name for name in names if name in METRICS and f"val_{name}" in row)
     value = -row[f"val_{name}"] if METRICS[name].higher_is_better else row[f"val_{name}"]
     return math.inf if math.isnan(value) else value, row["val_loss"]
+
+
+def best_of_each_split(
+    settings: Settings,
+    fit: Callable[[Settings], Iterable[T]],
+    row_of: Callable[[T], Mapping[str, Any]],
+) -> list[tuple[dict[str, Any], T]]:
+    """The chosen values and their fit. `fit` gives a candidate's fits, a split at a time."""
+    best: dict[int, tuple[tuple[float, float], dict[str, Any], T]] = {}
+    for chosen, candidate in candidates(settings):
+        for split, made in enumerate(fit(candidate)):
+            place = rank(row_of(made), settings)
+            if split not in best or place < best[split][0]:
+                best[split] = place, chosen, made
+    return [(chosen, made) for _, chosen, made in best.values()]

@@ -1,6 +1,6 @@
 """The SDGNN paper's classifier on an embedding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from sdgnn.device import resolve
 from sdgnn.models.base import Inputs
 from sdgnn.models.mlp import MLP
 from sdgnn.tasks import task_of
+from sdgnn.training.checkpoint import Checkpoint
 from sdgnn.training.learner import progress
 from sdgnn.training.loop import Recipe, fit_one, scores_from
 from sdgnn.training.runs import Fit, State
@@ -24,6 +25,7 @@ def classify(
     device: str,
     width: int | None = None,
     keep: bool = False,
+    checkpoints: Mapping[int, Checkpoint] | None = None,
 ) -> Iterator[Fit]:
     """A fit for each split, with `width` scores for each node; by default as many as `y` needs."""
     data = Inputs(z.matrix, width or task_of(y).width(y), resolve(device), widths=z.widths)
@@ -32,7 +34,7 @@ def classify(
         return MLP(data, recipe.hidden, recipe.dropout, 2)
 
     def fit(split: Split) -> Fit:
-        return fit_one(build, data, y, split, recipe, keep)
+        return fit_one(build, data, y, split, recipe, keep, checkpoints)
 
     bytes_each = 12 * z.matrix.size + 32 * recipe.hidden * (sum(z.widths) + len(y))
     if (workers := count_workers(data.device, len(splits), bytes_each)) > 1:

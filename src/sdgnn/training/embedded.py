@@ -22,7 +22,8 @@ class EmbedAndClassify(Learner):
 
     def fit(self, splits: Sequence[Split], keep: bool) -> Iterator[Fit]:
         problem = self.problem
-        return classify(self.z, problem.y, splits, self.recipe, problem.device, problem.width, keep)
+        how = self.recipe, problem.device, problem.width, keep, problem.checkpoints
+        return classify(self.z, problem.y, splits, *how)
 
     def scores(self, state: State) -> np.ndarray:
         problem = self.problem

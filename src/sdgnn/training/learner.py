@@ -9,7 +9,7 @@ import numpy as np
 from tqdm import tqdm
 
 from sdgnn.methods import LEARNERS
-from sdgnn.training.choices import Settings, candidates, rank
+from sdgnn.training.choices import Settings, best_of_each_split
 from sdgnn.training.problem import Problem
 from sdgnn.training.runs import Fit, State, validate
 from sdgnn.training.splits import Split
@@ -33,9 +33,13 @@ class Learner(ABC):
         """Every node's scores, from what was learned on this graph or another. Reads no label."""
 
 
+def learner_class(settings: Settings) -> type[Learner]:
+    """That of the kind that `settings` name. The other kinds are not imported."""
+    return resolve_name(LEARNERS[settings["kind"]])
+
+
 def learner(problem: Problem, settings: Settings) -> Learner:
-    """The learner of the kind that `settings` name. The other kinds are not imported."""
-    return resolve_name(LEARNERS[settings["kind"]])(problem, settings)
+    return learner_class(settings)(problem, settings)
 
 
 def fit_splits(
@@ -45,13 +49,12 @@ def fit_splits(
     if not settings.get("choices"):
         yield from learner(problem, settings).fit(splits, keep)
         return
-    best: dict[int, tuple[tuple[float, float], Fit]] = {}
-    for chosen, each in candidates(settings):
-        for number, fit in enumerate(learner(problem, each).fit(splits, keep)):
-            place = rank(validate(fit, problem.y), settings)
-            if number not in best or place < best[number][0]:
-                best[number] = place, replace(fit, chosen=chosen)
-    yield from (fit for _, fit in best.values())
+    best = best_of_each_split(
+        settings,
+        lambda candidate: learner(problem, candidate).fit(splits, keep),
+        lambda fit: validate(fit, problem.y),
+    )
+    yield from (replace(fit, chosen=chosen) for chosen, fit in best)
 
 
 def with_device_used(settings: Settings) -> Settings:

@@ -6,7 +6,7 @@ Each fit trains alone, on any device, so its scores depend on its own split and 
 import random
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +21,7 @@ from sdgnn.ops.noise import seeded_noise
 from sdgnn.ops.replay import repeated
 from sdgnn.tasks import METRICS, task_of
 from sdgnn.training.adam import Adam
+from sdgnn.training.checkpoint import NOT_KEPT, Checkpoint, Progress
 from sdgnn.training.learner import progress
 from sdgnn.training.machine_state import tuned_for_training
 from sdgnn.training.runs import Fit, State, nested, part
@@ -115,12 +116,24 @@ def _score_all(model: Model, data: Inputs, units: Sequence[float]) -> np.ndarray
     return scores if (origin, unit) == (0, 1) else origin + unit * scores.astype(np.float64)
 
 
+def _best_epoch(shortfalls: list[float]) -> int:
+    """The first epoch, from 1, with the least shortfall; 0 if none is finite."""
+    return int(np.nanargmin([np.inf, *shortfalls]))
+
+
 def fit_one(
-    build: Build, data: Inputs, y: np.ndarray, split: Split, recipe: Recipe, keep: bool = False
+    build: Build,
+    data: Inputs,
+    y: np.ndarray,
+    split: Split,
+    recipe: Recipe,
+    keep: bool = False,
+    checkpoints: Mapping[int, Checkpoint] | None = None,
 ) -> Fit:
     """Train a model, and go back to its best weights. With `keep`, the fit's state holds them.
 
     Several threads may call this at once, for models that draw from `ops.noise` alone.
+    `checkpoints` go by the split's seed, and serve the models whose whole state is in tensors.
     """
     start = time.perf_counter()
     with seeded(split.seed, data.device):
@@ -129,7 +142,9 @@ def fit_one(
     watched = val.task.watched(recipe.monitor)
     optimiser = Adam(list(model.parameters()), recipe.lr, recipe.weight_decay)
     kept = [tensor.detach().clone() for tensor in _tensors(model)]
-    best, best_epoch, curves = np.inf, 0, []
+    checkpoint = (checkpoints or {}).get(split.seed, NOT_KEPT) if model.replayable else NOT_KEPT
+    curves: list[np.ndarray] = []
+    shortfalls: list[float] = []
 
     def train_and_validate() -> tuple[Tensor, Tensor]:
         scores = model.train()(data, train.rows)
@@ -148,22 +163,26 @@ def fit_one(
     run_epoch = (
         repeated(train_and_validate, data.device) if model.replayable else train_and_validate
     )
-    with seeded_noise(split.seed + 1), tuned_for_training(), torch.enable_grad():
-        for epoch in range(1, recipe.epochs + 1):
+    with seeded_noise(split.seed + 1) as noise, tuned_for_training(), torch.enable_grad():
+        tensors = [*_tensors(model), *kept, *optimiser.tensors()]
+        for epoch in checkpoint.steps(
+            recipe.epochs, Progress(tensors, noise, [curves, shortfalls])
+        ):
             figures, held_out = run_epoch()
             curves.append(figures.cpu().numpy())
-            if (shortfall := val.shortfall(watched, held_out, *curves[-1][2:])) < best:
-                best, best_epoch = shortfall, epoch
+            shortfalls.append(float(val.shortfall(watched, held_out, *curves[-1][2:])))
+            if (best_epoch := _best_epoch(shortfalls)) == epoch:
                 _copy(kept, _tensors(model))
             if epoch - best_epoch >= recipe.patience:
                 break
     model.memo = None
-    if not best_epoch:
+    if not _best_epoch(shortfalls):
         raise SdgnnError("The validation loss is not finite: scale the features, or lower `lr`.")
     _copy(_tensors(model), kept)
     state = _state(model, train.units) if keep else {}
     everyone = _score_all(model, data, train.units)
-    return Fit(split, everyone, time.perf_counter() - start, np.stack(curves), state)
+    seconds = checkpoint.earlier_seconds + time.perf_counter() - start
+    return Fit(split, everyone, seconds, np.stack(curves), state)
 
 
 def fit_all(
@@ -173,11 +192,12 @@ def fit_all(
     splits: Sequence[Split],
     recipe: Recipe,
     keep: bool = False,
+    checkpoints: Mapping[int, Checkpoint] | None = None,
 ) -> Iterator[Fit]:
     """A fit for each split in turn. Whatever generator a model draws from is seeded."""
     for split in progress(splits):
         with seeded(split.seed + 3, data.device):
-            fit = fit_one(build, data, y, split, recipe, keep)
+            fit = fit_one(build, data, y, split, recipe, keep, checkpoints)
         yield fit
 
 

@@ -12,6 +12,7 @@ from sdgnn import storage
 from sdgnn.graphs.graph import Graph, Matrix
 from sdgnn.graphs.store import load_adjacency, load_features, load_graph, load_labels
 from sdgnn.tasks import task_of
+from sdgnn.training.checkpoint import Checkpoint
 
 T = TypeVar("T")
 
@@ -39,6 +40,7 @@ class Problem:
         self.classes = labels.classes
         self.components_file, self.embedding_folder = components, embedding
         self.architecture_files: Sequence[Path] = ()  # one for each split that is to be fitted
+        self.checkpoints: dict[int, Checkpoint] = {}  # by the seed of the split
         self._cache: dict[Any, Any] = {}
 
     @cached_property
