@@ -38,6 +38,21 @@ def test_round_trip(tmp_path, monkeypatch, density, map_from):
     assert len(list(tmp_path.iterdir())) == 2
 
 
+@pytest.mark.parametrize("memory", [1, 10_000])
+@pytest.mark.parametrize("strategy", ["dgs0", "dgs2", "dbscan"])
+def test_a_file_larger_than_memory_holds_the_same_embedding(
+    tmp_path, monkeypatch, strategy, memory
+):
+    x, options = features(0.5).toarray()[:, :8] - 0.1, {"layers": 3, "strategy": strategy}
+    expected = sdgnn.embed(x, EDGES, **options)
+    np.save(tmp_path / "x.npy", x.astype(np.float32))
+    monkeypatch.setattr(write, "MAP_FROM", 0)
+    monkeypatch.setattr("sdgnn.aggregation.layers.available_memory", lambda: memory)
+    mapped = np.load(tmp_path / "x.npy", mmap_mode="r")
+    write.write_embedding(mapped, sdgnn.components(EDGES, 60), tmp_path, **options)
+    assert np.array_equal(whole(load_embedding(tmp_path)), expected)
+
+
 @pytest.mark.parametrize("truncate", [True, False])
 @pytest.mark.parametrize(
     ("density", "name"), [(0.005, "sparse.npz"), (0.5, "dense.npy"), (0.5, "embedding.json")]

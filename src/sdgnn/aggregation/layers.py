@@ -20,10 +20,23 @@ from sdgnn.aggregation.smoothing import smooth, two_hop
 from sdgnn.errors import SdgnnError
 from sdgnn.graphs.arrays import MAX_INDEX
 from sdgnn.graphs.graph import Matrix
+from sdgnn.machine import available_memory
 
 DENSE_FROM = 0.2  # the share of non-zeros in the last layer from which dense rows are faster
+_HELD_SHARE = 0.9  # of the available memory
 
 Allocate = Callable[[tuple[int, int]], np.ndarray]
+
+
+def _held(matrix: np.ndarray, start: int, width: int) -> DenseRows:
+    """Some columns of a file, read into memory if they fit there.
+
+    Pooling reads rows in no order. Writing its output would push them out of the file cache.
+    """
+    columns = matrix[:, start : start + width]
+    if columns.nbytes > _HELD_SHARE * available_memory():
+        return rows(matrix, start, width)
+    return rows(np.array(columns, order="C"))
 
 
 class Aggregation:
@@ -83,9 +96,12 @@ class Aggregation:
     def _dense_layers(self, components: Components, out: np.ndarray) -> np.ndarray:
         """Fill `out`. If it holds the last layer alone, each layer extends the one before."""
         x, graph = self._start()
-        h, start, stride = rows(x), 0, int(out.shape[1])
+        source, start, width, stride = x, 0, self.features, int(out.shape[1])
+        outgrows_cache = isinstance(out, np.memmap) and out.nbytes > available_memory()
         earlier, clipped = None, self.options.activation == "relu" and x.min(initial=0) < 0
         for layer, kind in enumerate(self.options.groups):
+            may_be_file = layer > 0 or not x.flags.owndata
+            h = (_held if outgrows_cache and may_be_file else rows)(source, start, width)
             end = start + h.width if layer else 0
             copies = [] if layer and stride == self.widths[-1] else [h.width]
             start = end if copies else 0
@@ -93,7 +109,8 @@ class Aggregation:
             labels = self._labels(kind, h, graph, components)
             pool(h, graph, labels, self.options, copies, target, earlier)
             earlier = None if layer == 0 and clipped else labels
-            h = rows(out, start, 2 * h.width)
+            source, width = out, 2 * width
+            del h  # before the next is read
         return out
 
     def _sparse_layers(self, components: Components, prefixes: tuple[int, ...] = ()) -> csr_array:

@@ -13,14 +13,23 @@ from torch.utils.weak import WeakIdKeyDictionary
 from sdgnn.models.base import Inputs, Model
 from sdgnn.models.linear import Linear
 from sdgnn.ops import backend
+from sdgnn.ops.activation import activate
+from sdgnn.ops.before_dropout import BeforeDropout, is_worthwhile
 from sdgnn.ops.operators import Operator, density, to_operator
 from sdgnn.ops.tiled import DENSE_ABOVE, Tiled
+
+Block = Operator | BeforeDropout
+_MOSTLY_ZERO = 0.15  # share of non-zeros below which it pays more to leave out the zeros
+
+
+def _density(data: Inputs) -> float:
+    return density(data.features)
 
 
 def _for_tiling(data: Inputs) -> sparse.csr_array | None:
     """The features as CSR, if tiles are the fastest way to multiply them."""
     x = data.features
-    if data.device.type not in backend.KERNEL_DEVICES or density(x) >= DENSE_ABOVE:
+    if data.device.type not in backend.KERNEL_DEVICES or data.cached(_density) >= DENSE_ABOVE:
         return None
     if not isinstance(x, np.ndarray):
         return x if x.has_sorted_indices else x.sorted_indices()
@@ -28,10 +37,17 @@ def _for_tiling(data: Inputs) -> sparse.csr_array | None:
     return sparse.vstack([sparse.csr_array(piece) for piece in pieces], format="csr")
 
 
-def _block(data: Inputs, rows: np.ndarray, columns: slice) -> Operator:
+def _blocks(data: Inputs, rows: np.ndarray, parts: list[slice], rate: float) -> list[Block]:
+    """The `rows` of each part of the features, for a product that dropout follows at this `rate`."""
+    is_dense = isinstance(data.features, np.ndarray) and data.cached(_density) >= _MOSTLY_ZERO
+    has_kernels = data.device.type in backend.KERNEL_DEVICES
+    if is_dense and has_kernels and is_worthwhile(rate, len(rows), parts[0].stop):
+        taken = data.features[rows]  # in one pass, as the features may be a file
+        return [BeforeDropout(taken[:, part]) for part in parts]
     if (matrix := data.cached(_for_tiling)) is not None:
-        return Tiled(matrix, rows, columns)
-    return to_operator(data.features[rows, columns], data.device)
+        return [Tiled(matrix, rows, part) for part in parts]
+    taken = data.features[rows]
+    return [to_operator(taken[:, part], data.device) for part in parts]
 
 
 class MLP(Model):
@@ -56,13 +72,19 @@ class MLP(Model):
         )
         self.bias = nn.Parameter(torch.empty(hidden).uniform_(-bound, bound))
         self.output = Linear(hidden, data.num_classes)
-        self._features = WeakIdKeyDictionary()
+        self._features = {
+            True: WeakIdKeyDictionary(),
+            False: WeakIdKeyDictionary(),
+        }  # by `training`
 
     def forward(self, data: Inputs, rows: Tensor) -> Tensor:
-        if rows not in self._features:
-            numbers = rows.cpu().numpy()
-            self._features[rows] = [_block(data, numbers, part) for part in self.columns]
-        pairs = zip(self._features[rows], self.blocks, strict=True)
-        *earlier, last = (x @ reduce(torch.add, copies) for x, copies in pairs)
+        mask, features = self.mask(), self._features[self.training]
+        if rows not in features:
+            features[rows] = _blocks(data, rows.cpu().numpy(), self.columns, mask.rate)
+        weights = (reduce(torch.add, copies) for copies in self.blocks)
+        *earlier, last = (
+            x.times(weight, mask) if isinstance(x, BeforeDropout) else x @ weight
+            for x, weight in zip(features[rows], weights, strict=True)
+        )
         rest = reduce(torch.add, earlier) if earlier else None
-        return self.output(self.activate(last, self.bias, rest))
+        return self.output(activate(last, self.bias, rest, mask))

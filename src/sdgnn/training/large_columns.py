@@ -25,7 +25,8 @@ def scale_large_columns(z: Matrix) -> Matrix:
     so stays sparse.
     """
     values = z if isinstance(z, np.ndarray) else z.data
-    if values.min(initial=0) >= -LARGE and values.max(initial=0) <= LARGE:
+    blocks = np.array_split(values, 1 + values.size // _BLOCK)  # so that a file is read once
+    if all(block.min(initial=0) >= -LARGE and block.max(initial=0) <= LARGE for block in blocks):
         return z
     size = z.shape[0]
     count, total, squares = _column_sums(z)
