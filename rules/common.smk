@@ -11,7 +11,7 @@ from sdgnn import methods, storage
 from sdgnn.errors import SdgnnError
 from sdgnn.pipeline import paths, plan, receipts, workers
 from sdgnn.pipeline.code import PACKAGE, digest, link_library
-from sdgnn.pipeline.config import prefer_user_to_demo_budget, validate
+from sdgnn.pipeline.config import prefer_user_to_built_in_budgets, validate
 from sdgnn.pipeline.paths import COMPONENTS, EMBEDDING, GRAPH, GRAPH_DIR, RUN, SCORES
 from sdgnn.pipeline.reference import chosen_reference
 
@@ -25,7 +25,7 @@ def or_exit(function, *arguments):
 
 
 or_exit(validate, config, ROOT / "schemas")
-prefer_user_to_demo_budget(config, workflow.config_settings.overwrite_config)
+prefer_user_to_built_in_budgets(config, workflow.config_settings.overwrite_config)
 REFERENCE = or_exit(chosen_reference, config["reference"], ROOT)
 if REFERENCE:
     REFERENCE.lend_budget(config, workflow.config_settings.overwrite_config)

@@ -6,6 +6,47 @@ GRAPHSAP = {name: plan.method(config, name) for name in plan.names(config, "grap
 SEARCHED = one_of(name for name, entry in GRAPHSAP.items() if "architecture" not in entry.options)
 EDITED = one_of(name for name, entry in GRAPHSAP.items() if not entry.has_depth)
 WITH_DEPTH = with_depth_grid("graphsap", "ratios")
+SEARCH = (
+    "{PYTHON:q} {SCRIPTS:q}/search_graphsap.py" + GRAPH_FLAG + " --settings={params.settings:q}"
+    " --code={params.code:q} --log={log:q}"
+)
+
+
+def search_settings(w):
+    return as_json(or_exit(plan.search_settings, run_settings(w), int(w.split)))
+
+
+def last_search_leg(w):
+    legs = or_exit(costs.legs_of_search, config, costs.run_of(w))
+    return leg_before(paths.SEARCH_LEG, w, legs)
+
+
+rule search_leg:
+    """Ten minutes of a long search, into its checkpoint."""
+    input:
+        graph=GRAPH,
+        splits=split_files,
+        before=lambda w: leg_before(paths.SEARCH_LEG, w, int(w.leg)),
+        changed=changed("search_leg"),
+    output:
+        paths.SEARCH_LEG,
+    log:
+        paths.log("search_leg/{protocol}/{dataset}/{method}/split_{split}_leg_{leg}"),
+    wildcard_constraints:
+        method=f"(?:{SEARCHED}){DEPTH}",
+        split="[0-9]+",
+        leg="[0-9]+",
+    params:
+        settings=search_settings,
+        code=code("search_graphsap.py"),
+        seconds=costs.LEG_SECONDS,
+        key=key("search_leg"),
+    resources:
+        **requests("search_leg", gpu=may_use_gpu),
+    conda:
+        ENVIRONMENT
+    shell:
+        SEARCH + " --seconds={params.seconds} --output={output:q}" + RECEIPT
 
 
 rule search_graphsap:
@@ -13,6 +54,7 @@ rule search_graphsap:
     input:
         graph=GRAPH,
         splits=split_files,
+        before=last_search_leg,
         changed=changed("search_graphsap"),
     output:
         architecture=ARCHITECTURE,
@@ -23,7 +65,7 @@ rule search_graphsap:
         method=f"(?:{SEARCHED}){DEPTH}",
         split="[0-9]+",
     params:
-        settings=lambda w: as_json(or_exit(plan.search_settings, run_settings(w), int(w.split))),
+        settings=search_settings,
         code=code("search_graphsap.py"),
         key=key("search_graphsap"),
     resources:
@@ -31,12 +73,7 @@ rule search_graphsap:
     conda:
         ENVIRONMENT
     shell:
-        "{PYTHON:q} {SCRIPTS:q}/search_graphsap.py" + GRAPH_FLAG +
-        " --settings={params.settings:q}"
-        " --code={params.code:q}"
-        " --output={output.architecture:q}"
-        " --curves={output.curves:q}"
-        " --log={log:q}" + RECEIPT
+        SEARCH + " --output={output.architecture:q} --curves={output.curves:q}" + RECEIPT
 
 
 rule train_graphsap:

@@ -59,8 +59,17 @@ def edited_architecture(w):
 
 def fitted_parts(w):
     """A long run's fits are made by several jobs, and its own job finds them in the store."""
-    parts = or_exit(costs.count_parts, config, w.protocol, w.dataset, w.method)
-    return expand(paths.FITTED_PART, part=range(1, parts + 1), parts=parts, **w)
+    run = costs.run_of(w)
+    parts = or_exit(costs.count_parts, config, *run)
+    return [
+        paths.FITTED_PART.format(part=n, parts=parts, leg=costs.legs_of_part(config, run, n, parts), **w)
+        for n in range(1, parts + 1)
+    ]
+
+
+def leg_before(pattern, w, leg):
+    """The job whose checkpoint this leg goes on from, if any."""
+    return pattern.format(**dict(w.items()) | {"leg": leg - 1}) if leg > 1 else []
 
 
 def may_use_gpu(w):
@@ -73,25 +82,28 @@ def components_if_used(w):
 
 
 rule fit_part:
-    """Some of a long run's fits, into the store."""
+    """Some of a long run's fits, into the store, or ten minutes' work on them."""
     input:
         graph=graph_files,
         components=components_if_used,
         embedding=stored_embedding,
         architectures=searched_architectures,
         splits=split_files,
+        before=lambda w: leg_before(paths.FITTED_PART, w, int(w.leg)),
         changed=changed("fit_part"),
     output:
         paths.FITTED_PART,
     log:
-        paths.log("fit_part/{protocol}/{dataset}/{method}/{part}_of_{parts}"),
+        paths.log("fit_part/{protocol}/{dataset}/{method}/{part}_of_{parts}_leg_{leg}"),
     wildcard_constraints:
         part="[0-9]+",
         parts="[0-9]+",
+        leg="[0-9]+",
     params:
         settings=lambda w: as_json(run_settings(w)),
         code=method_code,
         edited=edited_architecture,
+        seconds=lambda w: costs.time_limit(config, w),
         key=key("fit_part"),
     resources:
         **requests("fit_part", gpu=may_use_gpu),
@@ -101,7 +113,7 @@ rule fit_part:
         FIT + " --components={input.components:q}"
         " --embedding={input.embedding:q}"
         " --architectures {input.architectures:q}"
-        " --part={wildcards.part} --parts={wildcards.parts}"
+        " --part={wildcards.part} --parts={wildcards.parts} --seconds={params.seconds}"
         " --output={output:q}" + RECEIPT
 
 

@@ -89,7 +89,7 @@ def load_config():
     """The checked configuration for a user's settings, merged as Snakemake does: theirs first."""
     from snakemake.utils import update_config
 
-    from sdgnn.pipeline.config import prefer_user_to_demo_budget, validate
+    from sdgnn.pipeline.config import prefer_user_to_built_in_budgets, validate
     from sdgnn.pipeline.plan import check_names, read_methods
     from sdgnn.sources.catalogue import BENCHMARKS, BUILT_IN
 
@@ -98,7 +98,7 @@ def load_config():
         for layer in (given, yaml.safe_load((ROOT / "config.yaml").read_bytes()), given):
             update_config(config, layer)
         validate(config, ROOT / "schemas")
-        prefer_user_to_demo_budget(config, given)
+        prefer_user_to_built_in_budgets(config, given)
         read_methods(config)
         check_names(config, [*BENCHMARKS, *BUILT_IN, "synthetic_1", "synthetic_2", "pubmed_corpus"])
         return config

@@ -26,6 +26,7 @@ resources:
 #   train_baseline: *gpu
 #   fit_part: *gpu
 #   search_graphsap: *gpu
+#   search_leg: *gpu
 #   train_graphsap: *gpu
 #   encode_papers: *gpu
 #   user_graph: *gpu      # only for `text` columns

@@ -41,7 +41,8 @@ TARGETS = [
     "results/exports/mine/structural_diversity.csv",
     "results/exports/mine/sdgnn_dgs0.parquet",
     "results/splits/ratios/mine.parquet",
-    "results/fits/mine/ratios/sdgnn_dgs1/1_of_1.json",
+    "results/fits/mine/ratios/sdgnn_dgs1/1_of_1_leg_2.json",
+    "results/fits/karate/ratios/graphsap_depth1/split_0_leg_1.json",
     "results/graphs/journal_1/nodes.parquet",
     "results/pubmed/synthetic/synthetic.xml",
 ]

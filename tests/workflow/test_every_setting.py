@@ -60,6 +60,7 @@ SAMPLES = {
     "classify": {"method": "sdgnn_dgs0"},
     "train_baseline": {"method": "gcn"},
     "search_graphsap": {"method": "graphsap_depth2"},
+    "search_leg": {"method": "graphsap_depth2", "leg": "1"},
     "train_graphsap": [{"method": "graphsap_depth2"}, {"method": "graphsap_edited"}],
     "choose_graphsap_depth": {"method": "graphsap"},
     "table": [{"name": "accuracy_cora"}, {"name": "overview"}],

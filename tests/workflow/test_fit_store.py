@@ -84,6 +84,16 @@ def test_the_parts_of_a_run_make_each_fit_once(run, made):
     assert len(run(repeats=4, methods=lists).fits()) == 4 and len(made) == 8
 
 
+def test_the_legs_of_a_part_go_on_from_each_other(run, made, graph):
+    for _ in range(3):
+        run(repeats=1).fit_part(1, 1, deadline=0)
+        assert not made and len(list(graph.parents[1].rglob("*-unfinished.npz"))) == 1
+    run(repeats=1).fit_part(1, 1, deadline=0)
+    assert len(made) == 1 and not list(graph.parents[1].rglob("*-unfinished.npz"))
+    pieced = table(fit.row for fit in run(repeats=1).fits())
+    assert pieced.equals(table(fit.row for fit in run("anew", repeats=1).fits()))
+
+
 @pytest.mark.parametrize(
     "change", ["code", "seed", "setting", "x", "edges", "y", "force", "damage"]
 )
@@ -113,13 +123,31 @@ def test_a_long_run_is_spread_over_short_jobs_which_add_up_to_it(load_config, mo
     config, run = load_config({}), {"protocol": "ratios", "dataset": "film", "method": "sat"}
     parts = costs.count_parts(config, *run.values())
     each = [
-        costs.of_job("fit_part", config, run | {"part": part + 1, "parts": parts}).cpu_seconds
-        for part in range(parts)
+        costs.of_job("fit_part", config, run | {"part": n, "parts": parts, "leg": 1}).cpu_seconds
+        for n in range(1, parts + 1)
     ]
     assert parts > 1 and max(each) < costs.JOB_SECONDS + 1
     assert costs.of_job("train_baseline", config, run).cpu_seconds < 1
     assert costs.count_parts(config, "ratios", "texas", "gcn") == 0
 
     monkeypatch.setattr(costs, "JOB_SECONDS", 10**9)
+    monkeypatch.setattr(costs, "LEG_SECONDS", 10**9)
     whole = costs.of_job("train_baseline", config, run).cpu_seconds
     assert sum(each) == pytest.approx(whole, rel=0.01)
+
+
+def test_a_long_search_is_made_in_legs_which_add_up_to_it(load_config, monkeypatch):
+    config = load_config({})
+    run = {
+        "protocol": "random_60_20_20",
+        "dataset": "coauthor_physics",
+        "method": "graphsap_depth64",
+    }
+    legs = costs.legs_of_search(config, costs.run_of(run))
+    each = [costs.of_job("search_leg", config, run | {"leg": n}) for n in range(1, legs)]
+    seconds = [cost.cpu_seconds for cost in (*each, costs.of_job("search_graphsap", config, run))]
+    assert legs > 1 and max(seconds) < costs.LEG_SECONDS + 1
+
+    monkeypatch.setattr(costs, "LEG_SECONDS", 10**9)
+    whole = costs.of_job("search_graphsap", config, run).cpu_seconds
+    assert sum(seconds) == pytest.approx(whole, rel=0.01)

@@ -38,7 +38,7 @@ def _for_tiling(data: Inputs) -> sparse.csr_array | None:
 
 
 def _blocks(data: Inputs, rows: np.ndarray, parts: list[slice], rate: float) -> list[Block]:
-    """The `rows` of each part of the features, for a product that dropout follows at this `rate`."""
+    """The `rows` of each part of the features, for a product before dropout at this `rate`."""
     is_dense = isinstance(data.features, np.ndarray) and data.cached(_density) >= _MOSTLY_ZERO
     has_kernels = data.device.type in backend.KERNEL_DEVICES
     if is_dense and has_kernels and is_worthwhile(rate, len(rows), parts[0].stop):
@@ -72,10 +72,7 @@ class MLP(Model):
         )
         self.bias = nn.Parameter(torch.empty(hidden).uniform_(-bound, bound))
         self.output = Linear(hidden, data.num_classes)
-        self._features = {
-            True: WeakIdKeyDictionary(),
-            False: WeakIdKeyDictionary(),
-        }  # by `training`
+        self._features = {training: WeakIdKeyDictionary() for training in (True, False)}
 
     def forward(self, data: Inputs, rows: Tensor) -> Tensor:
         mask, features = self.mask(), self._features[self.training]

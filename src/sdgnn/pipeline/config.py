@@ -63,7 +63,7 @@ def validate(config: Config, schemas: Path) -> None:
     raise SdgnnError(f"Config key {prefix[:-1]!r}: {error.message}.{hint}")
 
 
-def prefer_user_to_demo_budget(config: Config, given: Config) -> None:
+def prefer_user_to_built_in_budgets(config: Config, given: Config) -> None:
     """Let what the user has `given` win over the demo's budget and the other built-in ones."""
     general = {*given, *given.get("graphsap", {})} & {"ratios", "repeats", "depths"}
     built_in = {}

@@ -1,12 +1,13 @@
 """The CPU time and disk space that each job is expected to take, before any input exists.
 
 They give the estimate of a dry run, the time that a cluster job asks for, and the number of jobs
-over which a long run's fits are spread.
+over which a long run's fits are spread. Work that is too long for one job is done in legs, each of
+which goes on from the last one's checkpoint.
 """
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,9 @@ from sdgnn.training.choices import Settings, candidates
 MB = 1e6
 FITTING = ("auto", "classify", "fit_part", "majority", "train_baseline", "train_graphsap")
 JOB_SECONDS = 240  # of fits in one job, so that it ends within 15 minutes on a far slower core
+LEG_SECONDS = 600  # after which every leg but the last stops
+_LEGS_SUFFICE_FOR = 2  # times the expected time
+_WITH_CHECKPOINTS = ("baseline", "graphsap", "sdgnn")
 
 _JOURNAL = Size(nodes=500, edges=50, features=768, values=500 * 768, classes=2, patiences=1.6)
 _PAPERS_A_SECOND = 6
@@ -85,26 +89,69 @@ def _fits(settings: Settings, size: Size) -> list[float]:
     return seconds
 
 
+def _count_legs(settings: Settings, seconds: float) -> int:
+    if settings["kind"] not in _WITH_CHECKPOINTS:
+        return 1
+    return max(1, math.ceil(_LEGS_SUFFICE_FOR * seconds / LEG_SECONDS))
+
+
+def _share_of_leg(seconds: float, leg: int, legs: int) -> float:
+    left = max(0, seconds - (leg - 1) * LEG_SECONDS)
+    return left if leg == legs else min(left, LEG_SECONDS)
+
+
 def count_parts(config: Config, protocol: str, dataset: str, method: str) -> int:
-    """The jobs that make a run's fits ahead of it; none, if its own job is short enough."""
+    """The shares of a run's fits that are made ahead of it; none, if its own job is short."""
     settings = plan.run_settings(config, protocol, dataset, method)
     fits = _fits(settings, _foreseen_size(config, dataset))
     in_one_job = max(1, int(JOB_SECONDS * len(fits) / sum(fits)))
     parts = math.ceil(len(fits) / in_one_job)
-    return parts if parts > 1 and settings["kind"] != "majority" else 0
+    is_long = parts > 1 or _count_legs(settings, sum(fits)) > 1
+    return parts if is_long and settings["kind"] != "majority" else 0
+
+
+def legs_of_part(config: Config, run: Sequence[str], part: int, parts: int) -> int:
+    """The jobs that make one such share in turn. `run` is a protocol, a dataset and a method."""
+    settings = plan.run_settings(config, *run)
+    fits = _fits(settings, _foreseen_size(config, run[1]))
+    return _count_legs(settings, sum(fits[part - 1 :: parts]))
+
+
+def legs_of_search(config: Config, run: Sequence[str]) -> int:
+    """The jobs that search on one split in turn, the last of which writes the architecture."""
+    settings = plan.run_settings(config, *run)
+    return _count_legs(settings, fit_costs.search_seconds(settings, _foreseen_size(config, run[1])))
+
+
+def run_of(wildcards: Mapping[str, str]) -> tuple[str, str, str]:
+    return wildcards["protocol"], wildcards["dataset"], wildcards["method"]
+
+
+def time_limit(config: Config, wildcards: Mapping[str, str]) -> int:
+    """The seconds after which a leg of `fit_part` stops; 0 for the last, which runs to the end."""
+    part, parts, leg = (int(wildcards[name]) for name in ("part", "parts", "leg"))
+    return LEG_SECONDS if leg < legs_of_part(config, run_of(wildcards), part, parts) else 0
 
 
 def _of_fits(rule: str, config: Config, wildcards: Mapping[str, str], size: Size) -> Cost:
-    run = wildcards["protocol"], wildcards["dataset"], wildcards["method"]
+    run = run_of(wildcards)
     settings = plan.run_settings(config, *run)
     fits = _fits(settings, size)
     scores = 4 * size.nodes * size.classes / MB
-    if rule == "fit_part":
-        mine = fits[int(wildcards["part"]) - 1 :: int(wildcards["parts"])]
-    else:
+    each_fit = 0.008 + scores / settings["splits"]["repeats"]
+    if rule != "fit_part":
         mine = [] if count_parts(config, *run) else fits
-    stored = len(mine) * (0.008 + scores / settings["splits"]["repeats"])
-    return Cost(sum(mine), stored + (rule != "fit_part") * (scores + 0.02))
+        return Cost(sum(mine), len(mine) * each_fit + scores + 0.02)
+    part, parts, leg = (int(wildcards[name]) for name in ("part", "parts", "leg"))
+    mine, legs = fits[part - 1 :: parts], legs_of_part(config, run, part, parts)
+    return Cost(_share_of_leg(sum(mine), leg, legs), len(mine) * each_fit / legs)
+
+
+def _of_search(config: Config, wildcards: Mapping[str, str], size: Size) -> Cost:
+    run = run_of(wildcards)
+    seconds = fit_costs.search_seconds(plan.run_settings(config, *run), size)
+    legs = legs_of_search(config, run)
+    return Cost(_share_of_leg(seconds, int(wildcards.get("leg", legs)), legs), 0.03)
 
 
 def _of_job(rule: str, config: Config, wildcards: Mapping[str, str]) -> Cost:
@@ -113,9 +160,8 @@ def _of_job(rule: str, config: Config, wildcards: Mapping[str, str]) -> Cost:
     size = size_of(config, wildcards["dataset"])
     if rule in FITTING:
         return _of_fits(rule, config, wildcards, size)
-    if rule == "search_graphsap":
-        run = wildcards["protocol"], wildcards["dataset"], wildcards["method"]
-        return Cost(fit_costs.search_seconds(plan.run_settings(config, *run), size), 0.03)
+    if rule in ("search_graphsap", "search_leg"):
+        return _of_search(config, wildcards, size)
     if rule == "embed":
         options = Options(**plan.embedding_options(config, wildcards["method"]))
         values = fit_costs.embedding_values(options, size)

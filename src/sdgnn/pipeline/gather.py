@@ -13,7 +13,7 @@ from sdgnn.training.runs import versions
 
 _FOLDERS = ("runs", "tables", "figures", Path(paths.RESULTS_PICTURES).name)
 # Their logs leave out what a killed or an earlier job did; the fits keep their own times.
-_FITTING = {"auto", "classify", "fit_part", "majority", "search_graphsap"}
+_FITTING = {"auto", "classify", "fit_part", "majority", "search_graphsap", "search_leg"}
 _FITTING |= {"train_baseline", "train_graphsap"}
 
 

@@ -87,10 +87,18 @@ def estimate(rule: str, config: Config, wildcards: Any, inputs: Sequence[str]) -
         return Needs(fixed + mb * size, 10 + minutes * size)
 
     named = dict(wildcards.items())
+    mb = _memory(rule, config, wildcards, size)
+    if _stops_in_time(rule, config, named):
+        return Needs(mb, costs.LEG_SECONDS / 60)
     is_own = "method" in named and plan.method(config, named["method"]).kind == "own"
     minutes = costs.of_job(rule, config, named).cpu_seconds / 60
-    mb = _memory(rule, config, wildcards, size)
     return Needs(mb, minutes * (_SLOWER_IF_OWN if is_own else _SLOWER))
+
+
+def _stops_in_time(rule: str, config: Config, wildcards: dict[str, str]) -> bool:
+    if rule == "fit_part":
+        return costs.time_limit(config, wildcards) > 0
+    return rule == "search_leg"
 
 
 def _memory(rule: str, config: Config, wildcards: Any, size: float) -> float:
