@@ -1,8 +1,8 @@
 """Time each model's epochs, and write the cost model's coefficients to sdgnn/pipeline/costs.json.
 
-    python -m benchmarks.fit_times DATA [RUNS]
+    python -m benchmarks.fit_times DATA
 
-RUNS is the `runs/` of a finished `paper`, from which come the epochs that fits take on each graph.
+The number of epochs that fits take comes from a whole run, by `calibrate_costs.py`.
 """
 
 import json
@@ -15,14 +15,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-import pandas as pd
 import torch
 from scipy import sparse
 from scipy.optimize import nnls
 
-from sdgnn import load_dataset, storage
+from sdgnn import load_dataset
 from sdgnn.aggregation.options import Options
 from sdgnn.aggregation.write import write_embedding
 from sdgnn.graphs.graph import Graph
@@ -38,7 +38,6 @@ from sdgnn.training.neighbourhoods import components_of
 from sdgnn.training.problem import Problem
 from sdgnn.training.splits import make_splits
 
-ROOT = Path(__file__).parents[1]
 DEPTHS = {
     "texas": (2, 32),
     "cora": (2, 8, 32),
@@ -127,31 +126,16 @@ def coefficients(found: list[Sample]) -> list[float]:
     return [float(f"{each:.3g}") for each in nnls(terms / scale, np.ones(len(found)))[0] / scale]
 
 
-def epochs_taken(runs: Path) -> pd.DataFrame:
-    """For each run that trains: its graph, its model, and its mean epochs over its patience."""
-    rows, any_size = [], Size(1, 1, 1, 1)
-    for file in runs.glob("*/*/*.parquet"):
-        settings = storage.read_meta(file)["settings"]
-        if settings["kind"] in ("baseline", "graphsap", "sdgnn") and "depths" not in settings:
-            epochs = storage.read_parquet(file, ["epochs"])["epochs"].mean()
-            model = fit_costs.epoch(settings, any_size, 1).model
-            rows.append((file.parent.name, model, epochs / settings["training"]["patience"]))
-    return pd.DataFrame(rows, columns=["graph", "model", "patiences"])
+def write_costs(costs: dict[str, Any]) -> None:
+    text = json.dumps(costs, indent=1)
+    fit_costs.MEASURED.write_text(re.sub(r"\n {3}|\n {2}(?=\])", "", text) + "\n")
+    fit_costs.measured.cache_clear()
 
 
-def learning(taken: pd.DataFrame) -> dict[str, float]:
-    """How long each model goes on improving, against all models on the same graphs."""
-    own = taken["patiences"] - 1
-    usual = own.groupby(taken["graph"]).transform("mean")
-    return (
-        (own.groupby(taken["model"]).sum() / usual.groupby(taken["model"]).sum()).round(2).to_dict()
-    )
-
-
-def measure(data: str, runs: str = str(ROOT / "results/reference/runs")) -> None:
+def measure(data: str) -> None:
     torch.set_num_threads(1)
-    taken = epochs_taken(Path(runs))
-    patiences = taken.groupby("graph")["patiences"].mean().round(1).to_dict()
+    before = fit_costs.measured()
+    patiences = {name: Size(*size).patiences for name, size in before["graphs"].items()}
     sizes, found = {}, defaultdict(list)
     for name in [*BUILT_IN, *BENCHMARKS]:
         if name in BUILT_IN or Path(data, "graphs", name).is_dir():
@@ -166,9 +150,7 @@ def measure(data: str, runs: str = str(ROOT / "results/reference/runs")) -> None
         for work, seconds in samples(graph, name, sizes[name]):
             found[work.model].append((work, seconds))
     models = {model: coefficients(each) for model, each in sorted(found.items())}
-    text = json.dumps({"graphs": sizes, "learning": learning(taken), "models": models}, indent=1)
-    fit_costs.MEASURED.write_text(re.sub(r"\n {3}|\n {2}(?=\])", "", text) + "\n")
-    fit_costs.measured.cache_clear()
+    write_costs(before | {"graphs": sizes, "models": models})
     errors = [work.seconds() / seconds for each in found.values() for work, seconds in each]
     low, middle, high = np.percentile(errors, [5, 50, 95])
     print(f"{len(errors)} timings; model / measured: {low:.2f}, {middle:.2f}, {high:.2f}")

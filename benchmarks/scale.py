@@ -37,12 +37,21 @@ def heavy_tailed(size: int) -> np.ndarray:
     return rng.permutation(size)[edges]
 
 
+def fill_features(x: np.ndarray) -> np.ndarray:
+    """Noise around each class's mean. Returns the classes."""
+    rng = np.random.default_rng(1)
+    y = rng.integers(0, CLASSES, len(x))
+    rng.standard_normal(dtype=np.float32, out=x)
+    means = 0.1 * rng.standard_normal((CLASSES, x.shape[1]), np.float32)
+    for start in range(0, len(x), 10_000):
+        rows = slice(start, start + 10_000)
+        x[rows] = 0.3 * x[rows] + means[y[rows]]
+    return y
+
+
 def edges_to_classifier(size: int) -> dict[str, float]:
-    edges, rng = heavy_tailed(size), np.random.default_rng(1)
-    y = rng.integers(0, CLASSES, size)
-    x = rng.standard_normal((size, WIDTH), np.float32)
-    x *= 0.3
-    x += 0.1 * rng.standard_normal((CLASSES, WIDTH), np.float32)[y]
+    edges, x = heavy_tailed(size), np.empty((size, WIDTH), np.float32)
+    y = fill_features(x)
     evaluate = sdgnn.evaluate  # loads torch
     with tempfile.TemporaryDirectory() as folder:
         clock = stopwatch()

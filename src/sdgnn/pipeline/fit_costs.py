@@ -1,8 +1,9 @@
 """The CPU seconds that a fit is expected to take, from its settings and the size of its graph.
 
 An epoch's time is a sum of terms, such as depth × edges × width. `benchmarks/fit_times.py` measures
-their coefficients for each model, on one thread, and writes them to `costs.json`. That also has how
-long training goes on improving on each graph, and under `learning` a factor on that for each model.
+their coefficients for each model, on one thread, and writes them to `costs.json`.
+`benchmarks/calibrate_costs.py` scales them to a whole run's fits. It adds how long training goes on
+improving on each graph, and under `learning` a factor on that for each model.
 """
 
 import json
