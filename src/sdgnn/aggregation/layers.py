@@ -35,8 +35,8 @@ def _held(matrix: np.ndarray, start: int, width: int) -> DenseRows:
     """
     columns = matrix[:, start : start + width]
     if columns.nbytes > _HELD_SHARE * available_memory():
-        return rows(matrix, start, width)
-    return rows(np.array(columns, order="C"))
+        return rows(matrix, start, width)  # type: ignore[return-value]
+    return rows(np.array(columns, order="C"))  # type: ignore[return-value]
 
 
 class Aggregation:
