@@ -36,10 +36,14 @@ def seconds(
     return min(times)
 
 
-def _with_peak(case: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
-    result = case(*arguments)
+def peak_gib() -> float:
+    """This process's peak resident memory so far."""
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return result, peak / (2**30 if sys.platform == "darwin" else 2**20)
+    return peak / (2**30 if sys.platform == "darwin" else 2**20)
+
+
+def _with_peak(case: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:
+    return case(*arguments), peak_gib()
 
 
 def isolated(case: Callable[..., Any], *arguments: Any) -> tuple[Any, float]:

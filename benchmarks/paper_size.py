@@ -5,7 +5,6 @@
 FOLDER needs 44 GB for the features and the embedding, and keeps them.
 """
 
-import resource
 import sys
 import time
 from collections.abc import Iterator
@@ -15,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import sdgnn
+from benchmarks.measure import peak_gib
 from benchmarks.scale import FULL_NODES, FULL_WIDTH, fill_features, heavy_tailed
 from sdgnn.aggregation.store import load_embedding
 from sdgnn.aggregation.write import write_embedding
@@ -25,7 +25,7 @@ def timed(step: str) -> Iterator[None]:
     wall, cpu = time.perf_counter(), time.process_time()
     yield
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    peak = peak_gib()
     print(f"{step:28}{wall:7.0f} s{cpu:7.0f} CPU s{peak:6.1f} GiB at most so far", flush=True)
 
 

@@ -25,6 +25,7 @@ from sdgnn.training.choices import Settings, candidates
 
 MB = 1e6
 FITTING = ("auto", "classify", "fit_part", "majority", "train_baseline", "train_graphsap")
+SEARCHING = ("search_graphsap", "search_leg")
 JOB_SECONDS = 240  # of fits in one job, so that it ends within 15 minutes on a far slower core
 LEG_SECONDS = 600  # after which every leg but the last stops
 _LEGS_SUFFICE_FOR = 2  # times the expected time
@@ -160,7 +161,7 @@ def _of_job(rule: str, config: Config, wildcards: Mapping[str, str]) -> Cost:
     size = size_of(config, wildcards["dataset"])
     if rule in FITTING:
         return _of_fits(rule, config, wildcards, size)
-    if rule in ("search_graphsap", "search_leg"):
+    if rule in SEARCHING:
         return _of_search(config, wildcards, size)
     if rule == "embed":
         options = Options(**plan.embedding_options(config, wildcards["method"]))

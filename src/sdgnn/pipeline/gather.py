@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from sdgnn import storage
-from sdgnn.pipeline import paths
+from sdgnn.pipeline import costs, paths
 from sdgnn.sources.catalogue import BENCHMARKS, BUILT_IN
 from sdgnn.training.runs import versions
 
 _FOLDERS = ("runs", "tables", "figures", Path(paths.RESULTS_PICTURES).name)
 # Their logs leave out what a killed or an earlier job did; the fits keep their own times.
-_FITTING = {"auto", "classify", "fit_part", "majority", "search_graphsap", "search_leg"}
-_FITTING |= {"train_baseline", "train_graphsap"}
+_FITTING = {*costs.FITTING, *costs.SEARCHING}
 
 
 def copy(files: list[Path], folder: Path) -> None:
